@@ -1,0 +1,1 @@
+"""Reading the structure of our markdown: blocks, parts and links."""

@@ -1,0 +1,45 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from refserver.text import decode, decode_html
+
+WESTERN = "// “Größe” – 5 µs, €3\nadd.s32 a, b, c;\n"
+EASTERN = "# 一个内核\n\n共享内存的大小一定是固定的。\n공유 메모리\n"
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [(WESTERN, "cp1252"), *((text, each) for text in (WESTERN, EASTERN) for each in UNICODE)],
+)
+def test_every_way_of_saving_reads_the_same(text, encoding, line_end):
+    assert decode(text.replace("\n", line_end).encode(encoding)) == text
+
+
+def test_one_stray_byte_does_not_garble_the_rest():
+    assert decode("共享内存 ".encode() + b"caf\xe9") == "共享内存 café"
+
+
+def test_a_closing_nul_is_not_utf16():
+    assert decode(b"ret;\n\0") == "ret;\n\0"
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.binary(max_size=40))
+def test_any_bytes_give_text_that_can_be_written(data):
+    assert b"\r" not in decode(data).encode("utf-8")
+
+
+def test_html_is_read_in_its_declared_charset():
+    page = '<meta http-equiv="Content-Type" content="text/html; charset=Shift_JIS">共有'
+    assert decode_html(page.encode("shift_jis")) == page
+    assert decode_html("общая".encode("koi8-r"), "KOI8-R") == "общая"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("label", ["iso-8859-1", "utf-8", "utf-16", "base64", "nonsense"])
+def test_a_wrong_declaration_is_overruled(label, encoding):
+    page = f'<meta charset="{label}">“é”'
+    assert decode_html(page.encode(encoding)) == page
