@@ -1,0 +1,1 @@
+"""Where manuals come from: the table of manuals, downloading, finding headers."""
