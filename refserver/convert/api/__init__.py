@@ -1,0 +1,1 @@
+"""API definitions as sections: what the DITA, Breathe and header converters share."""

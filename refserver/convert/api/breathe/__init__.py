@@ -1,0 +1,1 @@
+"""C and C++ definitions that Breathe wrote into Sphinx pages."""
