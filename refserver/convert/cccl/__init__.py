@@ -1,0 +1,52 @@
+"""The `cuda-ptx` source, from CCCL's generated `cuda::ptx` headers."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from refserver.convert.cccl.families import to_families, to_sections
+from refserver.convert.cccl.forms import Form, read_forms
+from refserver.errors import ConversionError, FetchError
+from refserver.model import Manual
+from refserver.sources.headers import GENERATED_PTX, find_header, read_header
+from refserver.sources.names import WRAPPERS
+
+_VERSION_HEADER = "cuda/std/__cccl/version.h"
+_NEXT_STEP = "run `pip install nvidia-cuda-cccl` and use `--headers` on its folder"
+
+
+def convert(include_dirs: Sequence[Path]) -> Manual:
+    folder = find_header(GENERATED_PTX, include_dirs)
+    if folder is None:
+        raise FetchError(
+            f"{WRAPPERS} needs the generated cuda::ptx headers of CUDA 12.9 or later, "
+            f"and none were found; {_NEXT_STEP}."
+        )
+    major, minor, patch = _cccl_version(folder.parents[GENERATED_PTX.count("/")])
+    files = {path.stem: _forms(path) for path in folder.glob("*.h") if path.stem.isidentifier()}
+    url = f"https://github.com/NVIDIA/cccl/blob/v{major}.{minor}.{patch}/libcudacxx/include/"
+    sections = list(to_sections(to_families(files), f"{url}{GENERATED_PTX}/"))
+    if not sections:
+        raise ConversionError(f"{folder} holds no cuda::ptx wrapper; {_NEXT_STEP}.")
+    # CCCL 2.8 ships with CUDA 12.9, and from 3.0 and 13.0 on the two count together.
+    version = f"{major + 10}.{minor + (major == 2)}"
+    return Manual(WRAPPERS, "cuda::ptx wrappers", version, "headers", sections, url)
+
+
+def _cccl_version(include_dir: Path) -> tuple[int, int, int]:
+    path = include_dir / _VERSION_HEADER
+    found = re.search(r"define\s+CCCL_VERSION\s+(\d\d?)(\d{3})(\d{3})\b", read_header(path))
+    if not found:
+        raise ConversionError(f"{path} does not define CCCL_VERSION; {_NEXT_STEP}.")
+    return int(found[1]), int(found[2]), int(found[3])
+
+
+def _forms(path: Path) -> list[Form]:
+    """A form that went missing would read as one that CCCL lacks, so none may."""
+    forms = list(read_forms(read_header(path)))
+    if None in forms:
+        raise ConversionError(
+            f"{path} describes a wrapper in a way that refserver cannot read; "
+            "upgrade refserver, or name the other sources to build without cuda-ptx."
+        )
+    return [form for form in forms if form]

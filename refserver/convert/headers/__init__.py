@@ -1,0 +1,38 @@
+"""The Driver and Runtime API manuals, from the Doxygen comments in CUDA's headers."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from refserver.convert.headers.definitions import read_reference
+from refserver.convert.headers.layouts import LAYOUTS
+from refserver.convert.headers.sections import to_sections
+from refserver.errors import BadInput, FetchError
+from refserver.model import Manual
+from refserver.sources.headers import find_header, read_header
+from refserver.sources.manuals import MANUALS
+
+
+def convert(source: str, include_dirs: Sequence[Path]) -> Manual:
+    if source not in LAYOUTS:
+        raise BadInput(f"{source} does not come from these headers; name {' or '.join(LAYOUTS)}.")
+    headers = _read_headers(source, include_dirs)
+    reference = read_reference(source, headers)
+    addresses = reference.addresses
+    sections = to_sections(reference, headers[0])
+    title = MANUALS[source].title
+    return Manual(source, title, addresses.version, "headers", sections, addresses.manual)
+
+
+def _read_headers(source: str, include_dirs: Sequence[Path]) -> list[str]:
+    """All come from the folder of the first, so that two releases never mix."""
+    layout = LAYOUTS[source]
+    first = find_header(layout.required[0], include_dirs)
+    folders = [first.parent] if first else include_dirs
+    paths = {name: find_header(name, folders) for name in (*layout.required, *layout.optional)}
+    if missing := next((name for name in layout.required if not paths[name]), None):
+        where = ", ".join(map(str, folders)) or "any folder"
+        raise FetchError(
+            f"{source} needs {missing}, which is not in {where}; "
+            "give --headers a full toolkit or run `pip install nvidia-cuda-runtime`."
+        )
+    return [read_header(path) for path in paths.values() if path]

@@ -1,0 +1,58 @@
+"""Follow Doxygen's groups through the headers, to learn which module holds each statement."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from refserver.convert.headers.comments import Passage, read_passages
+from refserver.convert.headers.statements import Statement
+from refserver.convert.headers.tokens import Comment
+
+_IN_GROUP = re.compile(r"[\\@]ingroup\s+(\w+)")
+
+
+@dataclass
+class Topic:
+    """A module, or a page of prose. Several comments may add to one module."""
+
+    title: str = ""
+    is_page: bool = False
+    # The module that was open where this one was defined
+    parent: str = ""
+    passages: list[Passage] = field(default_factory=list)
+
+
+class Outline:
+    def __init__(self) -> None:
+        self.topics: dict[str, Topic] = {}
+
+    def place(self, header: Iterable[Statement | Comment]) -> Iterator[tuple[str, Statement]]:
+        """Each statement of one header with its module, which is "" outside all groups."""
+        open_groups: list[str] = []
+        for item in header:
+            if isinstance(item, Comment):
+                self._read(item, open_groups)
+            elif named := _IN_GROUP.search(item.documentation):
+                yield named[1], item
+            else:
+                yield open_groups[-1] if open_groups else "", item
+
+    def _read(self, comment: Comment, open_groups: list[str]) -> None:
+        name = ""
+        for passage in read_passages(comment.text):
+            if passage.command in ("defgroup", "page"):
+                found = re.match(r"(\w*)\s*(.*)", passage.text)
+                name, title = found.groups() if found else ("", "")
+                if name:
+                    new = Topic("", passage.command == "page", "".join(open_groups[-1:]))
+                    topic = self.topics.setdefault(name, new)
+                    topic.title = topic.title or title
+            elif passage.command == "file":
+                name = ""
+            elif passage.command == "{":
+                # Braces without a group of their own only gather members of the open one.
+                open_groups.append(name or (open_groups[-1] if open_groups else ""))
+            elif passage.command == "}":
+                del open_groups[-1:]
+            elif name:
+                self.topics[name].passages.append(passage)

@@ -1,0 +1,142 @@
+"""A Doxygen comment as the markdown of a definition's parts."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import takewhile
+
+from refserver.convert.api.definition import Definition, Member
+from refserver.convert.api.text import tidy_prose
+from refserver.convert.headers.blocks import PARAGRAPH_END, to_html
+from refserver.convert.headers.comments import HEADINGS, Line, Passage, is_alias, read_passages
+from refserver.convert.headers.inline import SYNC_PAGE, InlineWriter
+from refserver.convert.html.blocks import to_markdown
+from refserver.convert.html.document import parse
+from refserver.convert.html.inline import write_paragraph
+from refserver.convert.html.spans import Span
+from refserver.model import Page
+
+_PARAMETER = re.compile(r"(?:\[([a-z, ]+)\])?\s*([\w*.]+(?:,\w+)*)\s*(?:[-:](?:\s+|$|(?=[A-Z])))?")
+_LABELS = {"note": "Note", "warning": "Warning", "return": "Returns", "sa": "See also"}
+_SILENT = ("defgroup", "ingroup", "page", "file", "declares", "{", "}")
+_SENTENCE_END = (".", "!", "?", ":")
+
+# What each standard note is about, in our words. Those that nearly every function has go unnamed.
+_NOTE_TOPICS = {
+    **dict.fromkeys(("notefnerr", "note_init_rt", "note_callback"), ""),
+    "note_sync": f'<a href="{SYNC_PAGE}">synchronous behavior</a>',
+    "note_async": f'<a href="{SYNC_PAGE}">asynchronous behavior</a>',
+    "note_memset": f'<a href="{SYNC_PAGE}#memset">memset synchronization</a>',
+    "note_memcpy": "partly registered memory",
+    "note_null_stream": "the default stream",
+    "note_null_event": "a null event",
+    "note_destroy_ub": "use after destruction",
+    "note_string_api_deprecation": "naming a symbol by a string",
+    "note_string_api_deprecation_50": "naming a symbol by a string",
+    "note_string_api_deprecation2": "naming a function by a string",
+    "note_cudaKernel_t": "passing a cudaKernel_t",
+    "note_cudaExecutionContext_t_required_param": "the required context",
+}
+
+
+class Prose:
+    """Writes the comments of one manual, whose modules have the titles in `groups`."""
+
+    def __init__(self, groups: Mapping[str, str], url: str) -> None:
+        self._groups = groups
+        self._url = url
+
+    def describe(self, definition: Definition, comment: str) -> Definition:
+        """`definition` with the text of its comment."""
+        name = definition.name
+        passages = _with_brief(read_passages(comment))
+        parts: dict[str, list[Passage]] = {
+            command: [] for command in ("brief", "deprecated", "param", "return", "sa", "")
+        }
+        for passage in passages:
+            parts.get(passage.command, parts[""]).append(passage)
+
+        def text(command: str, link_bare_names: bool = False) -> str:
+            bare = [Passage("", each.lines) for each in parts[command]]
+            return self.write(bare, name, link_bare_names)
+
+        brief = text("brief")
+        if brief and definition.kind == "function" and not brief.endswith((*_SENTENCE_END, "```")):
+            brief += "."
+        return replace(
+            definition,
+            brief=brief,
+            deprecation=text("deprecated") if parts["deprecated"] else definition.deprecation,
+            parameters=[self._parameter(each, name) for each in parts["param"]],
+            returns=text("return", link_bare_names=True),
+            description=self.write(parts[""], name),
+            see_also=text("sa", link_bare_names=True),
+        )
+
+    def member(self, member: Member, owner: str) -> Member:
+        return replace(member, text=self.write(read_passages(member.text), owner))
+
+    def write(
+        self, passages: Sequence[Passage], subject: str, link_bare_names: bool = False
+    ) -> str:
+        """Passages in their own order, each under a label for its command."""
+        inline = InlineWriter(self._groups, subject, link_bare_names)
+        blocks = [_html(each, inline) for each in passages] + [_omitted_notes(passages)]
+        markup = PARAGRAPH_END.join(filter(None, blocks))
+        if "<" not in markup and "&" not in markup:
+            return write_paragraph([Span("text", markup)])
+        root = parse(Page(self._url, f"<body>{markup}</body>"))
+        tidy_prose(root)
+        return to_markdown(root, self._url)
+
+    def _parameter(self, passage: Passage, function: str) -> Member:
+        first, *rest = passage.lines or [Line("")]
+        found = _PARAMETER.match(first.text)
+        text = first.text[found.end() :] if found else first.text
+        # A lone dash on the next line only keeps the column of dashes going.
+        if sum(line.text.startswith("- ") for line in rest) == 1 and not text.endswith(":"):
+            rest[0] = rest[0]._replace(text=rest[0].text.removeprefix("- "))
+        direction = f"({found[1]}) " if found and found[1] and "out" in found[1] else ""
+        lines = [first._replace(text=direction + text), *rest]
+        name = found[2].lstrip("*") if found else ""
+        return Member(name or "...", self.write([Passage("", lines)], function))
+
+
+def _with_brief(passages: list[Passage]) -> list[Passage]:
+    """Without a `\\brief`, the first paragraph is the summary, unless a list or code is in it."""
+    index = next((at for at, each in enumerate(passages) if not each.command), None)
+    if index is None or any(each.command == "brief" for each in passages):
+        return passages
+    lines = passages[index].lines
+    brief = list(takewhile(lambda line: line.text and not line.is_code, lines))
+    rest = lines[len(brief) :]
+    leads_on = bool(rest) and bool(brief) and brief[-1].text.endswith(":")
+    if leads_on or any(line.text.startswith(("- ", "<")) for line in brief):
+        brief, rest = lines, []
+    return [*passages[:index], Passage("brief", brief), Passage("", rest), *passages[index + 1 :]]
+
+
+def _html(passage: Passage, inline: InlineWriter) -> str:
+    command = passage.command
+    if command in _SILENT or is_alias(command):
+        return ""
+    if command in HEADINGS:
+        level = 2 + HEADINGS.index(command)
+        title = passage.text.partition(" ")[2].strip()
+        return f"<h{level}>{inline.html(title[:1].upper() + title[1:])}</h{level}>"
+    content = to_html(passage.lines, inline)
+    if command == "par":
+        return content and f"<b>{content}</b>"
+    if command == "deprecated":
+        return f"<b>Deprecated.</b> {content}"
+    if command in _LABELS and content:
+        title = f'<p class="admonition-title">{_LABELS[command]}</p>'
+        return f'<div class="admonition">{title}{content}</div>'
+    return content
+
+
+def _omitted_notes(passages: Sequence[Passage]) -> str:
+    aliases = (each.command for each in passages if is_alias(each.command))
+    topics = (_NOTE_TOPICS.get(name, name[4:].replace("_", " ").strip()) for name in aliases)
+    named = "; ".join(filter(None, dict.fromkeys(topics)))
+    return named and f"(refserver: the headers omit NVIDIA's standard notes on {named}.)"

@@ -1,0 +1,116 @@
+"""Group a header's tokens into statements, each with the comments that describe it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from refserver.convert.headers.comments import is_structural
+from refserver.convert.headers.macros import Macro
+from refserver.convert.headers.preprocess import Define, Item
+from refserver.convert.headers.tokens import MAX_DEPTH, Comment, Token, too_deep
+from refserver.errors import ConversionError
+
+# Tokens and comments. The longest of NVIDIA's has under 200.
+MAX_STATEMENT = 1000
+
+# Stands among a statement's tokens for the braces of its struct, union or enum
+BODY = "{}"
+TAGS = ("struct", "union", "enum", "class")
+
+
+@dataclass
+class Statement:
+    """A declaration, a field, an enumerator or a `#define`."""
+
+    tokens: list[Token] = field(default_factory=list)
+    comments: list[Comment] = field(default_factory=list)
+    members: list["Statement"] = field(default_factory=list)
+    macro: Macro | None = None
+
+    @property
+    def documentation(self) -> str:
+        """Its Doxygen comments, or failing those an ordinary comment at the end of its line."""
+        texts = [each.text for each in self.comments if each.is_doxygen]
+        return "\n\n".join(dict.fromkeys(texts or [each.text for each in self.comments]))
+
+    @property
+    def is_documented(self) -> bool:
+        return any(each.is_doxygen for each in self.comments)
+
+
+def read_statements(items: Iterable[Item]) -> list[Statement | Comment]:
+    """Statements in order, among the comments that open and close groups."""
+    found: list[Statement | Comment] = []
+    _read_block(iter(items), found, None, ";", 0)
+    return found
+
+
+def _read_block(
+    items: Iterator[Item],
+    top: list[Statement | Comment],
+    owner: Statement | None,
+    separator: str,
+    depth: int,
+) -> None:
+    """Read the members of `owner` up to its closing brace, or without one the whole header."""
+    if depth > MAX_DEPTH:
+        raise too_deep("structs")
+    current, previous = Statement(), owner
+    parentheses = 0
+
+    def finish() -> None:
+        nonlocal current, previous, parentheses
+        if current.tokens:
+            (owner.members if owner else top).append(current)
+            previous, current, parentheses = current, Statement(), 0
+
+    for item in items:
+        if len(current.tokens) + len(current.comments) > MAX_STATEMENT:
+            raise ConversionError("A declaration in a header never ends; reinstall the headers.")
+        if isinstance(item, Define):
+            trailing = [each for each in item.comments if each.is_trailing]
+            previous = Statement(comments=trailing, macro=item.macro)
+            # An include guard may stand between a comment and what it describes.
+            if item.macro.body and not current.tokens:
+                previous.comments[:0], current.comments = current.comments, []
+            top.append(previous)
+        elif isinstance(item, Comment):
+            if item.is_doxygen and is_structural(item.text):
+                top.append(item)
+                current.comments = []
+            elif item.is_trailing:
+                described = current if current.tokens else previous
+                if described and not parentheses:
+                    described.comments.append(item)
+            elif item.is_doxygen and not parentheses:
+                if separator == ",":
+                    finish()  # an enum may put its commas at the start of lines
+                # Of two comments in a row, the first describes nothing.
+                current.comments = [*current.comments, item] if current.tokens else [item]
+        elif item.text == "}":
+            finish()
+            if owner:
+                return
+        elif item.text == "{":
+            words = [token.text for token in current.tokens]
+            if words[:1] == ["namespace"] or words[-2:-1] == ["extern"]:
+                current = Statement()
+            elif words[-1:] != [")"] and any(tag in words for tag in TAGS):
+                current.tokens.append(Token(BODY))
+                _read_block(items, top, current, "," if "enum" in words else ";", depth + 1)
+            else:
+                _skip_body(items)
+                finish()
+        elif item.text == ";" or (item.text == separator and not parentheses):
+            finish()
+        else:
+            parentheses = max(0, parentheses + (item.text == "(") - (item.text == ")"))
+            current.tokens.append(item)
+
+
+def _skip_body(items: Iterator[Item]) -> None:
+    depth = 1
+    for item in items:
+        if isinstance(item, Token):
+            depth += (item.text == "{") - (item.text == "}")
+            if not depth:
+                return
