@@ -1,0 +1,110 @@
+"""A Sphinx site that was saved to disk, as a manual."""
+
+import posixpath
+import re
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from refserver.convert.added.files import Folder, Unreadable, printable
+from refserver.convert.added.markdown_folder import SUFFIXES as MARKDOWN
+from refserver.convert.added.names import DEFAULT_VERSION
+from refserver.markdown.links import Link, rewrite_links
+from refserver.model import Manual, Page
+from refserver.sources import markup
+from refserver.sources.crawl import is_content
+from refserver.text import decode_html
+
+SUFFIXES = (".html", ".htm")
+# A page that a browser saved as one file
+ARCHIVES = (".mhtml", ".mht", ".webarchive")
+
+_BUILD_FILES = ("searchindex.js", "objects.inv", "genindex.html")
+_TITLE = re.compile(r"(?:.* [—–|] )?(.*?)(?: v?(\d+\.\d+)\S*)?(?: [Dd]ocumentation)?")
+_VERSION = re.compile(r"""(?:\bVERSION: *|"docsearch:version" content=)["']v?(\d+\.\d+)""")
+
+
+def is_site(found: list[str]) -> bool:
+    """A skill or a repository that holds some HTML is still markdown."""
+    pages = sum(name.lower().endswith(SUFFIXES) for name in found)
+    markdown = sum(name.lower().endswith(MARKDOWN) for name in found)
+    is_built = any(name in found for name in _BUILD_FILES)
+    is_home = "index.html" in found and pages >= markdown
+    return pages > 0 and "SKILL.md" not in found and (is_built or is_home or not markdown)
+
+
+def read_site(folder: Folder, found: list[str], path: Path) -> Manual:
+    from refserver.convert import sphinx
+
+    # wget saves a site some folders down.
+    names = [name for name in found if name.lower().endswith(SUFFIXES)] or found
+    home = posixpath.commonpath([posixpath.dirname(name) for name in names])
+    names = [n for n in names if is_content(posixpath.relpath(n, home or "."))] or names
+    names.sort(key=lambda name: name != posixpath.join(home, "index.html"))
+    folder.check_limits(names)
+    pages = _read_pages(folder, names)
+    title, version = _title_and_version(folder, home, pages[0].html if pages else "")
+
+    def rewrite(link: Link) -> str:
+        if not link.destination.startswith("file:"):
+            return link.to(link.destination)
+        if link.is_image:
+            figure = folder.figure(_file_name(folder, link.destination))
+            return link.to(figure) if figure else link.text
+        page, mark, fragment = link.destination.partition("#")
+        page = _page_address(folder, page)
+        return link.to(page + mark + fragment) if page in addresses else link.text
+
+    addresses = {page.url for page in pages}
+    sections = [
+        replace(section, markdown=rewrite_links(section.markdown, rewrite))
+        for section in (sphinx.convert(pages) if pages else [])
+    ]
+    folder.report_lost_figures()
+    source = path.name if path == folder.root else path.stem
+    if source in ("html", "index", "latest"):  # these say nothing of what the site is
+        source = title or source
+    url = printable(str(path))
+    return Manual(
+        source, title or printable(source), version, "added", sections, url, folder.figures
+    )
+
+
+def _read_pages(folder: Folder, names: list[str]) -> list[Page]:
+    pages = []
+    for name in names:
+        try:
+            html = decode_html(folder.read(name))
+            if markup.says_not_found(html):
+                raise Unreadable(name, 'it is a "Page Not Found" page')
+            if markup.refresh_target(html):
+                continue
+            if markup.is_cut_short(html) or "\0" in html:
+                raise Unreadable(name, "it is empty, cut short or not text")
+            pages.append(Page((folder.root / name).as_uri(), html))
+        except Unreadable as error:
+            folder.notify(error.warning)
+    return pages
+
+
+def _file_name(folder: Folder, url: str) -> str:
+    path = Path(url2pathname(urlsplit(url).path))
+    return (path.relative_to(folder.root) if path.is_relative_to(folder.root) else path).as_posix()
+
+
+def _page_address(folder: Folder, url: str) -> str:
+    name = _file_name(folder, url + "index.html" if url.endswith("/") else url)
+    return (folder.root / name).as_uri()
+
+
+def _title_and_version(folder: Folder, home: str, index: str) -> tuple[str, str]:
+    """From `Overview — NCCL 2.28.3 documentation`, else from Sphinx's own settings."""
+    found = _TITLE.fullmatch(markup.title_of(index)[:300])
+    title, version = found.groups("") if found else ("", "")
+    try:
+        options = folder.text(posixpath.join(home, "_static/documentation_options.js"))
+    except Unreadable:
+        options = ""
+    setting = _VERSION.search(index + options)
+    return title, version or (setting[1] if setting else DEFAULT_VERSION)

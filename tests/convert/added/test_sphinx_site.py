@@ -1,0 +1,38 @@
+from refserver.markdown.links import find_links
+
+PNG = b"\x89PNG\r\n\x1a\npixels"
+
+
+def page(anchor, body):
+    return (
+        f"<html><head><title>{anchor} &mdash; Ring Library 2.28.3 documentation</title></head>"
+        f'<body><div itemprop="articleBody"><section id="{anchor}"><h1>{anchor}</h1><p>{body}</p>'
+        "</section></div></body></html>"
+    )
+
+
+def test_a_saved_site_keeps_its_version_links_and_figures(add, notes):
+    links = '<a href="use/z.html#zed">in</a> <a href="../private.html">out</a>'
+    manual = add(
+        {
+            "index.html": page("home", links),
+            "use/z.html": page("zed", '<img alt="ring" src="../_images/ring.png">'),
+            "a.html": page("orphan", '<img alt="private" src="../private.png">'),
+            "cut.html": page("cut", "text")[:-30],
+            "search.html": page("search", "text"),
+            "README.md": "How this was saved",
+            "_images/ring.png": PNG,
+            "../private.png": PNG,
+        }
+    )
+    home, orphan, zed = manual.sections
+    assert (manual.title, manual.version, manual.origin) == ("Ring Library", "2.28", "added")
+    assert [link.destination for link in find_links(home.markdown)] == [zed.source_url]
+    assert list(manual.figures) == [link.destination for link in find_links(zed.markdown)] != []
+    assert orphan.markdown == "private"
+    assert notes[0].startswith("Skipped cut.html")
+
+
+def test_a_skill_that_holds_html_is_markdown(add):
+    manual = add({"SKILL.md": "text", "index.html": page("home", "text")})
+    assert [each.name for each in manual.sections] == ["skill"]
