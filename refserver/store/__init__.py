@@ -1,0 +1,1 @@
+"""What lives in the home folder: references, generations and the catalogue."""

@@ -1,0 +1,245 @@
+"""A generation's SQLite catalogue: text, tree and names. It is read-only and thread-safe."""
+
+import json
+import sqlite3
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from pathlib import Path
+from typing import Any
+
+from refserver.errors import NotFound
+from refserver.model import Kind, Origin, Section
+from refserver.store.addresses import section_url
+
+FILE = "catalogue.sqlite"
+
+
+class Naming(IntEnum):
+    """The ways in which a name leads to a section."""
+
+    SYMBOL = 0
+    ALIAS = 1
+    NAME = 2
+    NUMBER = 3
+    ANCHOR = 4
+    ADDRESS = 5
+
+
+@dataclass(frozen=True)
+class Edition:
+    """One installed version of one source. Its sections have consecutive keys, in reading order."""
+
+    key: int
+    source: str
+    version: str
+    title: str
+    origin: Origin
+    url: str
+    default: bool
+    section_keys: range
+
+    @property
+    def url_version(self) -> str | None:
+        """The version as links carry it: not at all when it is the default."""
+        return None if self.default else self.version
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A section without its text."""
+
+    key: int
+    edition: Edition
+    parent_key: int | None
+    name: str
+    title: str
+    kind: Kind
+    number: str
+    source_url: str
+    deprecated: bool
+    tokens: int
+    part_tokens: Mapping[str, int] = field(compare=False)
+
+    @property
+    def id(self) -> str:
+        return f"{self.edition.source}/{self.name}"
+
+    @property
+    def heading(self) -> str:
+        return f"{self.number} {self.title}".strip()
+
+    def url(self, part: str | None = None) -> str:
+        return section_url(self.id, part, self.edition.url_version)
+
+
+@dataclass(frozen=True)
+class Place:
+    """A section, or one part of it."""
+
+    entry: Entry
+    part: str | None = None
+
+
+class Catalogue:
+    def __init__(self, generation: Path) -> None:
+        self.folder = generation
+        uri = f"{(generation / FILE).as_uri()}?immutable=1"
+        self._database = sqlite3.connect(uri, uri=True, check_same_thread=False)
+        self._lock = threading.Lock()
+        self._entries: dict[int, Entry] = {}
+        # NVIDIA's sources in the table's order, then added ones; newest version first
+        self.editions = [
+            Edition(key, source, version, title, origin, url, bool(default), range(first, end))
+            for key, source, version, title, origin, url, default, first, end in self._rows(
+                "SELECT * FROM editions ORDER BY key"
+            )
+        ]
+
+    def __del__(self) -> None:
+        if hasattr(self, "_database"):
+            self._database.close()
+
+    def scope(self, sources: Sequence[str] = (), version: str | None = None) -> list[Edition]:
+        """The editions that answer: each source's newest, or those at the given version."""
+        known = list(dict.fromkeys(edition.source for edition in self.editions))
+        for source in sources:
+            if source not in known:
+                raise NotFound(
+                    f"The source {source[:80]!r} is not installed; "
+                    f"the installed ones are {', '.join(known) or 'none'}."
+                )
+        chosen = [edition for edition in self.editions if not sources or edition.source in sources]
+        found = [e for e in chosen if (e.version == version if version else e.default)]
+        if version and not found:
+            raise NotFound(
+                f"Version {version[:80]!r} is not installed; choose from {list_editions(chosen)}."
+            )
+        return found
+
+    def entry(self, key: int) -> Entry:
+        if key not in self._entries:
+            ((edition, parent, name, title, kind, number, url, deprecated, tokens, parts),) = (
+                self._rows(
+                    "SELECT edition, parent, name, title, kind, number, source_url, deprecated,"
+                    " tokens, part_tokens FROM sections WHERE key = ?",
+                    key,
+                )
+            )
+            self._entries[key] = Entry(
+                key,
+                self.editions[edition],
+                parent,
+                name,
+                title,
+                kind,
+                number,
+                url,
+                bool(deprecated),
+                tokens,
+                json.loads(parts),
+            )
+        return self._entries[key]
+
+    def entries(self, edition: Edition) -> list[Entry]:
+        return [self.entry(key) for key in edition.section_keys]
+
+    def places(self, name: str, naming: Naming, editions: Iterable[Edition]) -> list[Place]:
+        """Where exactly this name leads, in the order of the editions and then of reading."""
+        rows = self._rows(
+            "SELECT section, part FROM names WHERE name = ? AND naming = ? ORDER BY section",
+            name.encode(errors="replace").decode(),
+            naming,
+        )
+        return [
+            Place(self.entry(key), part or None)
+            for edition in editions
+            for key, part in rows
+            if key in edition.section_keys
+        ]
+
+    def definitions(self, symbol: str, editions: Sequence[Edition]) -> list[Place]:
+        """The sections that define a symbol, else those that have it as another spelling."""
+        exact = self.places(symbol, Naming.SYMBOL, editions)
+        return exact or self.places(symbol, Naming.ALIAS, editions)
+
+    def named(self, edition: Edition, name: str) -> Entry | None:
+        return next((place.entry for place in self.places(name, Naming.NAME, [edition])), None)
+
+    def names(self, edition: Edition, naming: Naming) -> list[tuple[str, int, str]]:
+        """Every name of one kind in an edition, with its section's key and its part or ""."""
+        keys = edition.section_keys
+        return self._rows(
+            "SELECT name, section, part FROM names"
+            " WHERE naming = ? AND section >= ? AND section < ? ORDER BY section, rowid",
+            naming,
+            keys.start,
+            keys.stop,
+        )
+
+    def text(self, entry: Entry) -> str:
+        """The manual's own markdown, with routes for links."""
+        return str(self._rows("SELECT markdown FROM texts WHERE key = ?", entry.key)[0][0])
+
+    def served_text(self, entry: Entry) -> str:
+        """The manual's markdown, then the parts that refserver adds and marks as its own."""
+        (texts,) = self._rows("SELECT markdown, additions FROM texts WHERE key = ?", entry.key)
+        return "\n\n".join(filter(None, texts))
+
+    def sections(self, edition: Edition) -> list[Section]:
+        """A whole manual as records, without anchors and without refserver's additions."""
+        tables: dict[tuple[Naming, int], dict[str, str]] = {}
+        for naming in (Naming.SYMBOL, Naming.ALIAS):
+            for name, key, part in self.names(edition, naming):
+                tables.setdefault((naming, key), {})[name] = part
+        return [
+            Section(
+                name=entry.name,
+                title=entry.title,
+                kind=entry.kind,
+                markdown=self.text(entry),
+                number=entry.number,
+                parent="" if entry.parent_key is None else self.entry(entry.parent_key).name,
+                source_url=entry.source_url,
+                deprecated=entry.deprecated,
+                symbols=tables.get((Naming.SYMBOL, entry.key), {}),
+                aliases=tables.get((Naming.ALIAS, entry.key), {}),
+            )
+            for entry in self.entries(edition)
+        ]
+
+    def children(self, parent: Entry | Edition) -> list[Entry]:
+        edition, key = (parent.edition, parent.key) if isinstance(parent, Entry) else (parent, None)
+        return self._entries_of(
+            "SELECT key FROM sections WHERE edition = ? AND parent IS ? ORDER BY key",
+            edition.key,
+            key,
+        )
+
+    def ancestors(self, entry: Entry) -> list[Entry]:
+        """From the top of the manual down to the section's parent."""
+        chain: list[Entry] = []
+        while entry.parent_key is not None:
+            entry = self.entry(entry.parent_key)
+            chain.insert(0, entry)
+        return chain
+
+    def neighbour(self, entry: Entry, step: int) -> Entry | None:
+        """The previous (-1) or the next (1) section in reading order."""
+        key = entry.key + step
+        return self.entry(key) if key in entry.edition.section_keys else None
+
+    def backlinks(self, entry: Entry) -> list[Entry]:
+        return self._entries_of("SELECT origin FROM links WHERE target = ? ORDER BY 1", entry.key)
+
+    def _entries_of(self, sql: str, *parameters: object) -> list[Entry]:
+        return [self.entry(key) for (key,) in self._rows(sql, *parameters)]
+
+    def _rows(self, sql: str, *parameters: object) -> list[Any]:
+        with self._lock:
+            return self._database.execute(sql, parameters).fetchall()
+
+
+def list_editions(editions: Iterable[Edition]) -> str:
+    return ", ".join(f"{edition.source} {edition.version}" for edition in editions) or "nothing"

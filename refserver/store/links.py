@@ -1,0 +1,102 @@
+"""Write resolved links: relative ones for the disk, routes for serving."""
+
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from urllib.parse import quote, urlsplit
+
+from refserver.markdown.links import Link, rewrite_links
+from refserver.model import Manual, Section
+from refserver.store.addresses import section_url
+from refserver.store.filenames import safe_stems
+from refserver.store.home import Home
+from refserver.store.linker import Linker, Shelf, Target
+
+FIGURES = "figures"
+_EXTERNAL = ("http://", "https://", "mailto:")
+
+
+def linked_for_disk(linker: Linker, here: Shelf) -> Manual:
+    """A converted manual with relative links, and with its figures keyed by their paths."""
+    figures = _figure_paths(here.manual)
+
+    def relink(section: Section) -> Section:
+        def rewrite(link: Link) -> str:
+            if link.is_image:
+                path = figures.get(link.destination)
+                return link.to(path) if path else _missing_figure(link)
+            target = linker.resolve(here, link.destination)
+            if target is None:
+                return _unresolved(link)
+            if target.section is section and link.text.strip("`()") in _own_names(section):
+                return link.text
+            return link.to(_relative_path(here, target))
+
+        return replace(section, markdown=rewrite_links(section.markdown, rewrite))
+
+    return replace(
+        here.manual,
+        sections=[relink(section) for section in here.manual.sections],
+        figures={path: here.manual.figures[origin] for origin, path in figures.items()},
+    )
+
+
+def linked_for_serving(linker: Linker, here: Shelf, markdown: str) -> tuple[str, list[Target]]:
+    """Markdown from the disk with routes for links, and the sections that it links to."""
+    targets = []
+
+    def rewrite(link: Link) -> str:
+        if link.destination.startswith(f"{FIGURES}/"):
+            file = link.destination.removeprefix(f"{FIGURES}/")
+            return link.to(quote(f"/{FIGURES}/{here.manual.source}/{here.manual.version}/{file}"))
+        target = linker.resolve(here, link.destination)
+        if target is None:
+            return _unresolved(link)
+        targets.append(target)
+        return link.to(route_to(linker, target))
+
+    return rewrite_links(markdown, rewrite), targets
+
+
+def figure_file(home: Home, source: str, version: str, file: str) -> Path | None:
+    """Chosen from the folder's listing, so that no spelling of a name can lead out of it."""
+    for path in (home.references / source / version / FIGURES).glob("*"):
+        if path.name == file and path.is_file() and not path.is_symlink():
+            return path
+    return None
+
+
+def route_to(linker: Linker, target: Target) -> str:
+    part = target.part
+    version = None if linker.is_default(target.shelf) else target.shelf.manual.version
+    return section_url(target.id, part.name if part else None, version)
+
+
+def _own_names(section: Section) -> set[str]:
+    return {section.name, *(name for name, part in section.symbols.items() if not part)}
+
+
+def _unresolved(link: Link) -> str:
+    return link.to(link.destination) if link.destination.startswith(_EXTERNAL) else link.text
+
+
+def _missing_figure(link: Link) -> str:
+    label = link.text if link.text.startswith("Figure") else f"Figure: {link.text}".strip(": ")
+    return _unresolved(Link(label, link.destination))
+
+
+def _relative_path(here: Shelf, target: Target) -> str:
+    there, part = target.shelf.manual, target.part
+    folder = "" if target.shelf is here else f"../../{there.source}/{there.version}/"
+    return folder + target.shelf.files[target.section.name] + (f"#{part.fragment}" if part else "")
+
+
+def _figure_paths(manual: Manual) -> dict[str, str]:
+    files = {origin: PurePosixPath(urlsplit(origin).path) for origin in sorted(manual.figures)}
+    paths: dict[str, str] = {}
+    taken: list[str] = []
+    for origin, file in files.items():
+        stem = safe_stems([file.stem], taken)[file.stem]
+        taken.append(stem.casefold())
+        suffix = file.suffix.lower() if file.suffix[1:].isalnum() else ""
+        paths[origin] = f"{FIGURES}/{stem}{suffix}"
+    return paths
