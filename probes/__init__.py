@@ -1,0 +1,1 @@
+"""Proves the served layouts on a Hopper GPU: `python -m probes OUTPUT.json`."""

@@ -1,0 +1,1 @@
+"""What refserver knows about PTX itself: statements, targets, availability, layouts."""

@@ -1,0 +1,124 @@
+"""Find the PTX inside `asm(...)` in CUDA C++, without running the preprocessor."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+# Stands in the PTX for a macro between two string literals, whose text only the compiler knows.
+HOLE = "…"
+
+_GAP = r"(?:\s|\\\r?\n|//[^\n]{0,200}+\n|/\*[^*]{0,200}+\*/){0,400}+"
+_ASM = rf"\b(?:asm|__asm__|__asm)\b(?:{_GAP}(?:__)?(?:volatile|inline)(?:__)?\b)*+{_GAP}\("
+_COMMENT = r"//(?:\\\r?\n|[^\n])*+|/\*.*?(?:\*/|\Z)"
+_RAW = r'R"(?P<fence>[^\s()\\"]{0,16})\((?P<raw>.*?)(?:\)(?P=fence)"|\Z)'
+_STRING = r'"(?P<string>(?:\\\r\n|\\.|[^"\\\n])*+)"?'
+_CONDITION = r"^[ \t]*+\#[ \t]*+(?P<branch>if|el|endif)(?P<condition>(?:\\\r?\n|[^\n])*+)"
+_CHARACTER = r"'(?:\\.|[^'\\\n])'"
+_SOURCE = re.compile(
+    rf"{_COMMENT}|{_RAW}|{_STRING}|{_CHARACTER}|{_CONDITION}|(?P<asm>{_ASM})", re.S | re.M
+)
+_ARGUMENT = re.compile(
+    rf"\s++|\\\r?\n|{_COMMENT}|{_RAW}|{_STRING}|(?P<directive>\#[ \t]*+(?:if|el|endif)[^\n]*+)"
+    r"|(?P<macro>\#*+\w++(?:\s*+\((?:[^()]|\([^()]*+\))*+\))?)",
+    re.S,
+)
+_ESCAPE = re.compile(
+    r"\\x(?P<hex>[\da-fA-F]{1,2})|\\(?P<octal>[0-7]{1,3})|\\\r\n|\\.|%[%{}|=]", re.S
+)
+_ESCAPES = {"\\n": "\n", "\\\n": "", "\\\r\n": "", "%=": "", **{f"\\{c}": " " for c in "trvf"}}
+_GUARD = re.compile(
+    r"[ \t]*#[ \t]*(?:ifndef[ \t]+|if[ \t]*![ \t]*defined\W+)(\w++)[\s)]*+#\s*+define\s++\1\s"
+)
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Where one string literal, or one line of a raw one, lies in the joined PTX."""
+
+    start: int
+    line: int
+    conditions: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class InlineAsm:
+    ptx: str
+    pieces: tuple[Piece, ...]
+
+    def piece_at(self, offset: int) -> Piece:
+        return self.pieces[bisect_right(self.pieces, offset, key=lambda piece: piece.start) - 1]
+
+
+def has_inline_asm(text: str) -> bool:
+    return "asm" in text and re.search(_ASM, text) is not None
+
+
+def inline_asm_in(source: str) -> Iterator[InlineAsm]:
+    """Each asm statement's joined string literals, with the `#if` lines that are open at each."""
+    reader = _Reader(source)
+    position = 0 if has_inline_asm(source) else len(source)
+    while found := _SOURCE.search(source, position):
+        position = found.end()
+        if found["branch"]:
+            reader.follow(found[0], is_guard=bool(_GUARD.match(source, found.start())))
+        elif found["asm"]:
+            asm, position = reader.template(position)
+            if asm.pieces:
+                yield asm
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    if escape["hex"] or escape["octal"]:
+        return chr(int(escape["hex"], 16) if escape["hex"] else int(escape["octal"], 8))
+    return _ESCAPES.get(escape[0], escape[0][1:])
+
+
+class _Reader:
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._open: list[str] = []
+        self._counted = 0
+        self._line = 1
+
+    def follow(self, directive: str, is_guard: bool = False) -> None:
+        """Track one `#if`, `#else` or `#endif`. An include guard is no condition."""
+        words = re.split(r"//|/\*", directive)[0].replace("\\", " ").replace("#", " ", 1).split()
+        text = "#" + " ".join(words)
+        if text.startswith("#if"):
+            self._open.append("" if is_guard else text)
+        elif self._open and text.startswith("#endif"):
+            self._open.pop()
+        elif self._open and text.startswith("#else"):
+            self._open[-1] = f"#else of {self._open[-1]}"[:200]
+        elif self._open:
+            self._open[-1] = text
+
+    def template(self, position: int) -> tuple[InlineAsm, int]:
+        """Join the literals from just after `asm(` to the first `:` or `)`."""
+        texts: list[str] = []
+        pieces: list[Piece] = []
+        length = 0
+        while found := _ARGUMENT.match(self._source, position):
+            position = found.end()
+            if found["directive"]:
+                self.follow(found["directive"])
+            for below, text in enumerate(_texts(found)):
+                conditions = tuple(filter(None, self._open[-8:]))
+                pieces.append(Piece(length, self._line_at(found.start()) + below, conditions))
+                texts.append(text)
+                length += len(text)
+        return InlineAsm("".join(texts), tuple(pieces)), position
+
+    def _line_at(self, position: int) -> int:
+        self._line += self._source.count("\n", self._counted, position)
+        self._counted = position
+        return self._line
+
+
+def _texts(token: re.Match[str]) -> list[str]:
+    if token["string"] is not None:
+        return [_ESCAPE.sub(_unescaped, token["string"])]
+    if token["raw"] is not None:
+        return token["raw"].replace("%%", "%").splitlines(keepends=True)
+    return [HOLE] if token["macro"] else []

@@ -1,0 +1,1 @@
+"""Which thread holds which matrix element, and where a swizzle puts each byte."""
