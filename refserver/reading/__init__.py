@@ -1,0 +1,1 @@
+"""Answers that need only the catalogue: sections, contents, sources and differences."""

@@ -1,0 +1,129 @@
+"""Read one section, or some of its parts, within a budget."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from refserver.errors import BadInput, NotFound
+from refserver.limits import MAX_TOKENS, check_range
+from refserver.markdown.links import Link, rewrite_links
+from refserver.markdown.parts import Part, part_names, part_tokens, slugify, split_parts
+from refserver.model import count_tokens, version_key
+from refserver.reading.expand import expand_types
+from refserver.reading.paging import cut
+from refserver.reading.replies import Child, PartSize, SectionText
+from refserver.store.addresses import parse_section_url
+from refserver.store.catalogue import Catalogue, Entry, Naming, Place
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    parts: Sequence[str]
+    max_tokens: int
+    offset: int
+    expand: bool
+    links: bool
+
+    def __post_init__(self) -> None:
+        check_range("max_tokens", self.max_tokens, 1, MAX_TOKENS)
+        check_range("offset", self.offset, 0)
+
+
+def read_section(
+    catalogue: Catalogue, places: Sequence[Place], options: ReadOptions
+) -> SectionText:
+    """Read the first place. A note names the others, which go by the same name."""
+    entry, symbol_part = places[0].entry, places[0].part
+    max_tokens, offset = options.max_tokens, options.offset
+    present = str if options.links else without_symbol_links
+    parts = split_parts(present(catalogue.served_text(entry)))
+    selected = [_part_called(entry, name) for name in options.parts or filter(None, [symbol_part])]
+    chosen = [p for p in parts if not selected or p.name in selected or p.within in selected]
+    page = cut(chosen, max_tokens, offset)
+    if offset and offset >= page.total_pieces:
+        raise BadInput(f"Offset {offset} is past the end of {entry.id}; use a reply's next_offset.")
+
+    markdown, notes = page.markdown, _absences(catalogue, entry, symbol_part)
+    if count_tokens(markdown) > max_tokens:
+        notes.append(f"This block is over the budget of {max_tokens} tokens, and is given whole.")
+    if others := list(dict.fromkeys(p.entry.id for p in places if p.entry != entry)):
+        notes.append(f"The same name is also in {', '.join(others[:8])}.")
+    if options.expand:
+        types, unread = expand_types(catalogue, entry, max_tokens - count_tokens(markdown), present)
+        markdown += types
+        if unread:
+            notes.append(f"Types left out for the budget: {', '.join(unread)}.")
+
+    previous, following = catalogue.neighbour(entry, -1), catalogue.neighbour(entry, 1)
+    return SectionText(
+        id=entry.id,
+        source=entry.edition.source,
+        version=entry.edition.version,
+        title=entry.title,
+        number=entry.number,
+        kind=entry.kind,
+        breadcrumb=[ancestor.title for ancestor in catalogue.ancestors(entry)],
+        source_url=entry.source_url,
+        markdown=markdown,
+        tokens=count_tokens(markdown),
+        parts=[PartSize(name, tokens) for name, tokens in part_tokens(parts).items()],
+        children=[Child(child.id, child.title) for child in catalogue.children(entry)],
+        previous=previous.id if previous else None,
+        next=following.id if following else None,
+        next_offset=page.next_offset,
+        selected=selected,
+        left_out=list(dict.fromkeys([*page.left_out, *_unselected(parts, chosen)])),
+        notes=notes,
+    )
+
+
+def without_symbol_links(markdown: str) -> str:
+    """A link whose text is its target's name says nothing more, and doubles an API page's cost."""
+
+    def rewrite(link: Link) -> str:
+        section_id, part, _ = parse_section_url(link.destination) or ("", None, None)
+        name = link.text.replace("\\", "").strip("`()")
+        says_it = section_id and name in (part, section_id.partition("/")[2])
+        return (
+            link.text
+            if says_it and not (name.isalpha() and name.islower())
+            else link.to(link.destination)
+        )
+
+    return rewrite_links(markdown, rewrite)
+
+
+def _part_called(entry: Entry, name: str) -> str:
+    if name in entry.part_tokens:
+        return name
+    by_slug = {slugify(part): part for part in entry.part_tokens}
+    slug = slugify(name)
+    # NVIDIA heads the same part "Example" in one section and "Examples" in the next.
+    for spelling in (slug, slug.removesuffix("s"), f"{slug}s"):
+        if spelling in by_slug:
+            return by_slug[spelling]
+    from difflib import get_close_matches
+
+    names = list(entry.part_tokens)
+    near = names if len(names) <= 15 else get_close_matches(name[:200], names, 5, 0) or names[:5]
+    raise NotFound(f"{entry.id} has no part {name[:80]!r}; choose one that it has.", near)
+
+
+def _unselected(parts: Sequence[Part], chosen: Sequence[Part]) -> list[str]:
+    """The outer parts with nothing chosen in them: one enumerator's siblings are just noise."""
+    touched = {name for part in chosen for name in (part.name, part.within)}
+    return part_names(part for part in parts if not part.within and part.name not in touched)
+
+
+def _absences(catalogue: Catalogue, entry: Entry, part: str | None) -> list[str]:
+    here = entry.edition
+    symbol = part if part and catalogue.places(part, Naming.SYMBOL, [here]) else None
+    lacking = [
+        edition.version
+        for edition in catalogue.editions
+        if edition.source == here.source
+        and version_key(edition.version) < version_key(here.version)
+        and not catalogue.definitions(symbol or entry.name, [edition])
+        and (symbol or not catalogue.named(edition, entry.name))
+    ]
+    subject = symbol or "This section"
+    return [f"{subject} is not in {here.source} {', '.join(lacking)}."] if lacking else []
