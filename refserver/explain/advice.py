@@ -1,0 +1,45 @@
+"""Our own advice, which lives in the data folder."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from refserver.explain.reply import Advice
+
+
+@dataclass(frozen=True)
+class Advised:
+    advice: Advice
+    # Symbols whose sections are worth reading
+    read: tuple[str, ...]
+    # Finds a tool's message, or a framework's own wording of an error
+    pattern: re.Pattern[str] | None
+    summary: str
+
+
+@cache
+def advice_on_errors() -> dict[str, Advised]:
+    """By the runtime's name for the error."""
+    return _load("errors.toml")
+
+
+@cache
+def advice_on_messages() -> dict[str, Advised]:
+    return _load("messages.toml")
+
+
+def _load(name: str) -> dict[str, Advised]:
+    text = files(__package__).joinpath("data", name).read_text(encoding="utf-8")
+    return {key: _advised(table) for key, table in tomllib.loads(text).items()}
+
+
+def _advised(table: dict[str, Any]) -> Advised:
+    return Advised(
+        Advice(table.get("causes", ""), table["next"]),
+        tuple(table.get("read", ())),
+        re.compile(table["pattern"], re.I) if "pattern" in table else None,
+        table.get("summary", ""),
+    )

@@ -1,0 +1,55 @@
+"""Decide what was pasted, and explain it."""
+
+from collections.abc import Callable, Sequence
+
+from refserver.errors import NotFound
+from refserver.explain.context import Context
+from refserver.explain.error import explain_error
+from refserver.explain.error_text import find_error
+from refserver.explain.messages import explain_message
+from refserver.explain.recognise import is_code
+from refserver.explain.reply import Explanation
+from refserver.explain.statement import explain_statement
+from refserver.limits import MAX_QUERY_CHARACTERS
+from refserver.ptx.products import resolve_gpus
+from refserver.ptx.rulebook import Rulebook
+from refserver.ptx.statements import parse_statement
+from refserver.reading.replies import SearchResults
+from refserver.store.catalogue import Catalogue
+
+_SEARCHED = (
+    "This is no PTX statement, CUDA error or tool message known here, so it was searched for."
+)
+
+
+def explain(
+    catalogue: Catalogue,
+    text: str,
+    targets: Sequence[str],
+    version: str | None,
+    *,
+    rulebook: Callable[[], Rulebook],
+    search: Callable[[str], SearchResults],
+) -> Explanation:
+    """A tool's message comes before an error, since a log with both has the cause in the former."""
+    # A wrong target or version is refused whatever the text turns out to be.
+    resolve_gpus(targets)
+    catalogue.scope((), version)
+    context = Context(catalogue, text, targets, rulebook)
+    if reply := explain_message(context):
+        return reply
+    seen = find_error(text)
+    if seen and (reply := explain_error(catalogue, text, seen, targets, version)):
+        return reply
+    notes = []
+    if (statement := parse_statement(text)) and is_code(statement):
+        try:
+            book = rulebook()
+        except NotFound as missing:
+            notes = [missing.detail] * bool(statement.qualifiers)
+        else:
+            if reply := explain_statement(catalogue, book, text, targets):
+                return reply
+    found = search(text[:MAX_QUERY_CHARACTERS])
+    summary = _SEARCHED if found.results else f"{_SEARCHED} Nothing was found."
+    return Explanation(text, "search", summary, found.results, notes=notes + found.notes)
