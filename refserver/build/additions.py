@@ -1,0 +1,81 @@
+"""The parts that refserver appends to a served section, each marked as not NVIDIA's."""
+
+import re
+from collections import defaultdict
+
+from refserver.markdown.parts import select_parts
+from refserver.model import Section
+from refserver.ptx.layouts.figures import formulas_markdown
+from refserver.sources.names import DRIVER, PTX, RUNTIME, WRAPPERS
+from refserver.store.linker import Linker, Shelf, Target
+from refserver.store.links import route_to
+
+_OURS = "*Added by refserver; not NVIDIA's text.*"
+
+
+class Additions:
+    def __init__(self, linker: Linker) -> None:
+        self._linker = linker
+        self._wrappers_of: dict[tuple[Shelf, str], list[Target]] = defaultdict(list)
+        for shelf in linker.shelves:
+            if shelf.manual.source == WRAPPERS:
+                for section in shelf.manual.sections:
+                    for instruction in section.aliases:
+                        self._wrappers_of[shelf, instruction].append(Target(shelf, section))
+
+    def markdown(self, here: Shelf, section: Section) -> str:
+        parts = {"Related": self._related(here, section)}
+        if here.manual.source == PTX:
+            parts = {"Layout formulas": formulas_markdown(section.name), **parts}
+        return "\n\n".join(
+            f"## {name}\n\n{_OURS}\n\n{text}" for name, text in parts.items() if text
+        )
+
+    def _related(self, here: Shelf, section: Section) -> str:
+        source = here.manual.source
+        if source == PTX:
+            label, targets = "C++ wrapper in `cuda::ptx`", self._wrappers(here, section)
+        elif source == WRAPPERS:
+            label, targets = "PTX ISA", self._instructions(here, section)
+        elif source == DRIVER:
+            label, targets = "Runtime API counterpart", self._twins(here, section, RUNTIME)
+        elif source == RUNTIME:
+            label, targets = "Driver API counterpart", self._twins(here, section, DRIVER)
+        else:
+            return ""
+        links = {f"[{_label(t.section)}]({route_to(self._linker, t)})": None for t in targets}
+        return f"{label}: {', '.join(links)}" if links else ""
+
+    def _wrappers(self, here: Shelf, section: Section) -> list[Target]:
+        there = self._linker.companion(here, WRAPPERS)
+        if there is None:
+            return []
+        return [t for name in section.symbols for t in self._wrappers_of.get((there, name), [])]
+
+    def _instructions(self, here: Shelf, section: Section) -> list[Target]:
+        """Those that the text does not link, as when the PTX manual was installed later."""
+        there = self._linker.companion(here, PTX)
+        if there is None:
+            return []
+        targets = [there.symbols[name] for name in section.aliases if name in there.symbols]
+        return [t for t in targets if f"/{there.files[t.section.name]}" not in section.markdown]
+
+    def _twins(self, here: Shelf, section: Section, source: str) -> list[Target]:
+        """The function of the same name, else those whose "See also" this one's is mutual with."""
+        there = self._linker.companion(here, source)
+        if there is None or section.kind != "function":
+            return []
+        own_prefix, prefix = ("cu", "cuda") if source == RUNTIME else ("cuda", "cu")
+        namesake = there.sections.get(prefix + section.name.removeprefix(own_prefix))
+        mentioned = (there.sections.get(name) for name in _see_also(here, section))
+        mutual = [other for other in mentioned if other and section.name in _see_also(there, other)]
+        twins = [namesake] if namesake else mutual
+        return [Target(there, twin) for twin in twins if twin.kind == "function"]
+
+
+def _see_also(shelf: Shelf, section: Section) -> list[str]:
+    return re.findall(r"\bcu\w+", select_parts(shelf.parts(section), ["see-also"]))
+
+
+def _label(section: Section) -> str:
+    return next(iter(section.symbols), section.name)

@@ -1,0 +1,221 @@
+"""The one class that answers every question. The interfaces only translate.
+
+Heavy modules are imported where they are used, so that `refserver show` starts at once.
+"""
+
+import os
+import sqlite3
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from refserver import limits, settings
+from refserver.errors import BadInput, DamagedIndex
+from refserver.limits import check_range, checked_text
+from refserver.model import KINDS, Notify
+from refserver.reading.names import find_definitions, find_places
+from refserver.reading.openings import opening
+from refserver.reading.replies import Definitions, Hit, SearchResults, SectionText
+from refserver.reading.sections import ReadOptions, read_section
+from refserver.snapshot import Snapshot, Snapshots
+from refserver.store.home import find_home
+
+if TYPE_CHECKING:
+    from refserver.explain.reply import Explanation
+    from refserver.ptx.check_report import CheckReport
+    from refserver.ptx.layouts.replies import FragmentReply, SwizzleReply
+    from refserver.ptx.supports import Support
+    from refserver.reading.contents import Sources, TocNode
+    from refserver.reading.diff import ManualDiff, SectionDiff
+    from refserver.reading.several import Readings
+
+T = TypeVar("T")
+
+
+class Library:
+    """The manuals installed in one home. It follows rebuilds, and threads may share it."""
+
+    def __init__(
+        self,
+        home: str | os.PathLike[str] | None = None,
+        *,
+        semantic: bool = True,
+        notify: Notify = lambda message: None,
+    ) -> None:
+        self.home = find_home(home)
+        self._snapshots = Snapshots(
+            self.home,
+            notify,
+            semantic=semantic and settings.semantic(),
+            offline=settings.offline(),
+        )
+
+    def search(
+        self,
+        query: str,
+        *,
+        sources: Sequence[str] = (),
+        version: str | None = None,
+        kinds: Sequence[str] = (),
+        limit: int = limits.DEFAULT_HITS,
+        offset: int = 0,
+    ) -> SearchResults:
+        """The sections that best answer a name, a pasted statement or message, or a question."""
+        text = checked_text("query", query)
+        check_range("limit", limit, 1, limits.MAX_HITS)
+        check_range("offset", offset, 0, limits.MAX_HIT_OFFSET)
+        for kind in set(kinds).difference(KINDS):
+            raise BadInput(f"{kind[:80]!r} is not a kind; choose from {', '.join(KINDS)}.")
+        return self.ask(lambda s: s.search(text, sources, version, kinds, limit, offset))
+
+    def lookup(
+        self, name: str, *, sources: Sequence[str] = (), version: str | None = None
+    ) -> Definitions:
+        """The definitions of exactly this symbol."""
+        symbol = checked_text("name", name)
+
+        def answer(snapshot: Snapshot) -> Definitions:
+            catalogue = snapshot.catalogue
+            places = find_definitions(catalogue, symbol, sources, version)[: limits.MAX_HITS]
+            return Definitions(name, [Hit.at(catalogue, p, opening(catalogue, p)) for p in places])
+
+        return self.ask(answer)
+
+    def read(
+        self,
+        name: str,
+        *,
+        parts: Sequence[str] = (),
+        version: str | None = None,
+        max_tokens: int = limits.DEFAULT_TOKENS,
+        offset: int = 0,
+        expand: bool = False,
+        links: bool = True,
+    ) -> SectionText:
+        """One section, by id, symbol, section number or NVIDIA URL."""
+        name = checked_text("name", name)
+        options = ReadOptions(parts, max_tokens, offset, expand, links)
+        return self.ask(
+            lambda s: read_section(s.catalogue, find_places(s.catalogue, name, version), options)
+        )
+
+    def read_several(
+        self,
+        names: Sequence[str],
+        *,
+        parts: Sequence[str] = (),
+        version: str | None = None,
+        max_tokens: int = limits.DEFAULT_TOKENS,
+        offset: int = 0,
+        expand: bool = False,
+        links: bool = True,
+    ) -> "Readings":
+        """Several sections within one budget. A name that misses does not cost the others."""
+        from refserver.reading.several import read_several
+
+        check_range("The number of names", len(names), 1, limits.MAX_NAMES)
+        if offset and len(names) > 1:
+            raise BadInput("An offset belongs to one section; give one name with it.")
+        names = [checked_text("name", name) for name in names]
+        options = ReadOptions(parts, max_tokens, offset, expand, links)
+        return self.ask(lambda s: read_several(s.catalogue, names, version, options))
+
+    def toc(
+        self, name: str | None = None, *, version: str | None = None, depth: int = 1
+    ) -> "TocNode":
+        """The tree of contents below a source or a section."""
+        from refserver.reading.contents import table_of_contents
+
+        name = checked_text("id", name) if name else None
+        check_range("depth", depth, 0, limits.MAX_DEPTH)
+        return self.ask(lambda s: table_of_contents(s.catalogue, name, version, depth))
+
+    def sources(self) -> "Sources":
+        """A row for each installed version."""
+        from refserver.reading.contents import list_sources
+
+        return self.ask(lambda snapshot: list_sources(snapshot.catalogue))
+
+    def diff(
+        self,
+        source: str | None = None,
+        *,
+        from_version: str | None = None,
+        to_version: str | None = None,
+        name: str | None = None,
+    ) -> "ManualDiff | SectionDiff":
+        """The sections that differ between two versions, or with `name` one section's change."""
+        from refserver.reading.diff import diff_manual, diff_section
+
+        if not name:
+            return self.ask(lambda s: diff_manual(s.catalogue, source, from_version, to_version))
+        section = checked_text("id", f"{source}/{name}" if source and "/" not in name else name)
+        return self.ask(lambda s: diff_section(s.catalogue, section, from_version, to_version))
+
+    def supports(
+        self, statement: str, *, targets: Sequence[str] = (), version: str | None = None
+    ) -> "Support":
+        """Whether each target has a PTX statement: true, false, or None for unknown."""
+        from refserver.ptx.supports import supports
+
+        text = checked_text("statement", statement)
+        return self.ask(lambda snapshot: supports(snapshot.rulebook(version), text, targets))
+
+    def explain(
+        self, text: str, *, targets: Sequence[str] = (), version: str | None = None
+    ) -> "Explanation":
+        """What a pasted statement, error or tool's message means. Anything else is searched for."""
+        from refserver.explain.answer import explain
+
+        text = checked_text("text", text)
+        return self.ask(
+            lambda snapshot: explain(
+                snapshot.catalogue,
+                text,
+                targets,
+                version,
+                rulebook=lambda: snapshot.rulebook(version),
+                search=lambda query: snapshot.search(query, version=version),
+            )
+        )
+
+    def check(
+        self,
+        paths: Sequence[str | os.PathLike[str]],
+        *,
+        targets: Sequence[str],
+        version: str | None = None,
+        limit: int = limits.DEFAULT_PLACES,
+        offset: int = 0,
+    ) -> "CheckReport":
+        """The statements in PTX files and in inline asm that a target lacks."""
+        from refserver.ptx.check import check
+
+        check_range("limit", limit, 1)
+        check_range("offset", offset, 0)
+        files = [Path(path) for path in paths]
+        return self.ask(lambda s: check(s.rulebook(version), files, targets, limit, offset))
+
+    def layout(
+        self,
+        instruction: str,
+        operand: str | None = None,
+        *,
+        thread: int | None = None,
+        row: int | None = None,
+        col: int | None = None,
+        cells: bool = False,
+    ) -> "FragmentReply | SwizzleReply":
+        """Which thread holds which matrix element. It needs no installed manual."""
+        from refserver.ptx.layouts.answer import layout
+
+        text = checked_text("instruction", instruction)
+        return layout(text, operand, thread=thread, row=row, col=col, cells=cells)
+
+    def ask(self, question: Callable[[Snapshot], T]) -> T:
+        """Ask one generation, or a rebuilt one if it is damaged. For refserver's own use only."""
+        snapshot = self._snapshots.current()
+        try:
+            return question(snapshot)
+        except (sqlite3.DatabaseError, DamagedIndex):
+            return question(self._snapshots.replace_damaged(snapshot))

@@ -1,0 +1,108 @@
+import errno
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from refserver import Library, NotFound, RefserverError
+from refserver.build import install as installing
+from refserver.build.install import install, remove
+from refserver.model import Manual, Section
+from refserver.store import generations, staging
+from tests.small_manuals import PTX
+
+REVISED = replace(PTX, sections=[*PTX.sections[:3], replace(PTX.sections[3], markdown="New.")])
+
+
+def own(source, version="1.0"):
+    return Manual(source, "Mine", version, "added", [Section("a", "A", "section", "Mine.")])
+
+
+def installed(home):
+    return {(s.name, s.version) for s in Library(home.path).sources().sources}
+
+
+def test_a_library_follows_a_build_and_old_generations_go(small_home):
+    library = Library(small_home.path)
+    assert library.read("tile.fold").markdown == "Folds a tile in half."
+    for _ in range(3):
+        install(small_home, [REVISED], print)
+    assert library.read("tile.fold").markdown == "New."
+    assert sum(path.is_dir() for path in small_home.generations.iterdir()) == 2
+
+
+def test_a_full_disk_changes_nothing(small_home, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    before = set(small_home.path.glob("*/*"))
+    monkeypatch.setattr(installing, "build_search_index", fail)
+    with pytest.raises(RefserverError, match="free some space"):
+        install(small_home, [REVISED], print)
+    assert set(small_home.path.glob("*/*")) == before
+    assert "Folds" in next(small_home.references.glob("*/9.10/*fold.md")).read_text("utf-8")
+
+
+def test_a_kill_between_the_two_renames_loses_no_manual(small_home):
+    replaced = small_home.references / ".staging" / "replaced" / "ptx-isa"
+    replaced.mkdir(parents=True)
+    (small_home.references / "ptx-isa" / "9.10").rename(replaced / "9.10")
+    install(small_home, [own("notes")], print)
+    assert ("ptx-isa", "9.10") in installed(small_home)
+
+
+def test_builds_at_once_all_land(small_home):
+    names = ["one", "two", "three"]
+    threads = [threading.Thread(target=install, args=(small_home, [own(n)], print)) for n in names]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert {(name, "1.0") for name in names} <= installed(small_home)
+
+
+def test_an_added_source_is_updated_and_removed_alone(small_home):
+    before = installed(small_home)
+    install(small_home, [own("notes", "1.0")], print)
+    install(small_home, [own("notes", "2.0")], print)
+    assert installed(small_home) == before | {("notes", "2.0")}
+    remove(small_home, "notes", None, print)
+    assert installed(small_home) == before
+    with pytest.raises(NotFound, match="is not installed"):
+        remove(small_home, "..", None, print)
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_bytes(b"x")])
+def test_damage_to_any_kind_of_index_file_is_mended_from_the_markdown(small_home, damage):
+    def files():
+        folder = small_home.generations / generations.current(small_home)
+        found = [small_home.generations / "CURRENT", *sorted(folder.rglob("*"))]
+        return {path.suffix or path.name: path for path in found if path.is_file()}
+
+    for kind in files():
+        damage(files()[kind])
+        assert Library(small_home.path).search("tile.fold").results[0].kind == "instruction"
+
+
+def test_a_catalogue_overwritten_under_a_running_library_is_mended(small_home):
+    library = Library(small_home.path)
+    catalogue = library.ask(lambda snapshot: snapshot.catalogue.folder) / "catalogue.sqlite"
+    catalogue.write_bytes(b"?" * catalogue.stat().st_size)
+    assert library.read("tile.fold").markdown == "Folds a tile in half."
+
+
+def test_an_outdated_index_is_rebuilt(small_home, monkeypatch):
+    before = generations.current(small_home)
+    monkeypatch.setattr(generations, "_fingerprint", lambda: "a later release")
+    assert Library(small_home.path).read("tile.fold").kind == "instruction"
+    assert generations.current(small_home) != before
+
+
+def test_an_unreadable_home_is_one_sentence(tmp_path, monkeypatch):
+    def refuse(_):
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    monkeypatch.setattr(staging, "manual_folders", refuse)
+    with pytest.raises(RefserverError, match="check its permissions"):
+        Library(tmp_path).sources()
