@@ -1,0 +1,1 @@
+"""Interfaces for coding agents: MCP and the skill folder."""

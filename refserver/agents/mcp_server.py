@@ -1,0 +1,96 @@
+"""The MCP server, for stdio and for the `/mcp` route."""
+
+import inspect
+import threading
+from collections.abc import Callable
+from functools import wraps
+
+from mcp.server import MCPServer
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
+
+from refserver import __version__
+from refserver.agents.tools import create_tools
+from refserver.errors import RefserverError
+from refserver.library import Library
+from refserver.model import Notify, Reply
+from refserver.snapshot import NoIndex
+from refserver.warming import kept_warm
+
+_INSTRUCTIONS = (
+    "NVIDIA's PTX ISA and CUDA manuals. Look facts up rather than recalling them. "
+    "Read one section or part at a time; a link /sections/ID is read with names=[ID]."
+)
+_READ_ONLY = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
+
+
+def create_server(library: Library, no_index: Callable[[], str] | None = None) -> MCPServer[None]:
+    """`no_index` says what is being done about a home that has no index yet."""
+    server: MCPServer[None] = MCPServer(
+        "refserver", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
+    )
+    for tool in create_tools(library):
+        server.add_tool(
+            _as_markdown(tool, no_index),
+            description=" ".join((tool.__doc__ or "").split()),
+            annotations=_READ_ONLY,
+            structured_output=False,
+        )
+    return server
+
+
+def _as_markdown(
+    tool: Callable[..., Reply], no_index: Callable[[], str] | None
+) -> Callable[..., CallToolResult]:
+    @wraps(tool)
+    def call(**arguments: object) -> CallToolResult:
+        try:
+            text, failed = tool(**arguments).as_markdown(), False
+        except RefserverError as error:
+            text = no_index() if no_index and isinstance(error, NoIndex) else error.as_markdown()
+            failed = True
+        return CallToolResult(content=[TextContent(type="text", text=text)], is_error=failed)
+
+    signature = inspect.signature(tool).replace(return_annotation=CallToolResult)
+    call.__dict__["__signature__"] = signature
+    return call
+
+
+def serve_stdio(library: Library, notify: Notify) -> None:
+    """Starts at once. A first build runs beside it, and the tools report on it meanwhile."""
+    first_build = _FirstBuild(library, notify)
+    threading.Thread(target=first_build.run, daemon=True).start()
+    with kept_warm(library):
+        create_server(library, lambda: first_build.status).run("stdio")
+
+
+class _FirstBuild:
+    def __init__(self, library: Library, notify: Notify) -> None:
+        self._library, self._notify = library, notify
+        self._doing("starting")
+
+    def run(self) -> None:
+        try:
+            try:
+                self._library.sources()
+            except NoIndex:
+                self._build()
+        except RefserverError as error:
+            self.status = f"The first index could not be built. {error.detail}"
+            self._notify(self.status)
+
+    def _build(self) -> None:
+        from refserver.build.pipeline import build
+        from refserver.build.request import BuildRequest
+
+        def notify(message: str) -> None:
+            self._doing("indexing")
+            self._notify(message)
+
+        def progress(source: str, done: int, total: int) -> None:
+            self._doing(f"{source}, {done} of {total} files")
+
+        self._notify("No manuals are installed yet, so they are being built.")
+        build(self._library.home, BuildRequest.from_environment(), notify, progress)
+
+    def _doing(self, step: str) -> None:
+        self.status = f"The first index is being built ({step}); try again in a minute."

@@ -1,0 +1,44 @@
+"""Write the skill folder where an agent looks for it."""
+
+from pathlib import Path
+
+from refserver.agents.skill.contents import skill_files
+from refserver.errors import BadInput, RefserverError
+from refserver.export.folder import ManagedFolder
+from refserver.library import Library
+
+NAME = "cuda"
+AGENT_FOLDERS = {
+    "claude": ".claude",
+    "claude-code": ".claude",
+    "codex": ".agents",
+    "cursor": ".agents",
+    "gemini": ".agents",
+    "gemini-cli": ".agents",
+    "copilot": ".agents",
+    "opencode": ".agents",
+    "agents": ".agents",
+}
+
+
+def skills_folder(agent: str, *, for_user: bool) -> Path:
+    if agent.lower() not in AGENT_FOLDERS:
+        raise BadInput(f"{agent!r} is not a known agent; choose from {', '.join(AGENT_FOLDERS)}.")
+    return (Path.home() if for_user else Path.cwd()) / AGENT_FOLDERS[agent.lower()] / "skills"
+
+
+def write_skill(library: Library, parent: Path, *, force: bool) -> Path:
+    """Write or update `parent/cuda`. Files that the user put beside ours always stay."""
+    folder = ManagedFolder(parent / NAME, "skill")
+    if folder.is_foreign and not force:
+        raise RefserverError(
+            f"{folder.path} holds something else; move it, or write over it with --force."
+        )
+    files = library.ask(lambda snapshot: skill_files(snapshot.catalogue, library.home))
+    if not force and (edited := folder.edited(files)):
+        more = f" and {len(edited) - 1} more files were" if len(edited) > 1 else " was"
+        raise RefserverError(
+            f"{folder.path / edited[0]}{more} edited; save your changes, then add --force."
+        )
+    folder.update(files)
+    return folder.path

@@ -1,0 +1,82 @@
+import asyncio
+import os
+import threading
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from refserver import Library
+from refserver.agents.mcp_server import _FirstBuild, create_server
+from refserver.build import pipeline
+from refserver.errors import FetchError
+from tests.servers import command, serving
+
+CALLS = [
+    ("search", {"query": "tile.copy"}, False, "`ptx-isa/instructions-tile-copy`"),
+    ("search", {"query": "tile", "source": "cuda-ptx"}, False, "cuda-ptx/tile_copy"),
+    ("read", {"names": ["tile.fold", "TILE_FULL"]}, False, "No room."),
+    ("read", {"names": "tile.copy", "part": "syntax"}, False, "```ptx"),
+    ("read", {"names": ["tile.cpoy"]}, True, "Near names: tile.copy"),
+    ("read", {"names": ["tile.copy"], "max_tokens": 0}, True, "from 1 to 20,000"),
+    ("toc", {"id": "ptx-isa"}, False, "`ptx-isa/instructions`"),
+    ("explain", {"text": "sizes of tiles"}, False, "search"),
+    ("supports", {"statement": "no such thing"}, True, "."),
+    ("layout", {"instruction": "mma.m16n8k16.f16", "operand": "C"}, False, "int row ="),
+]
+
+
+def converse(server, calls):
+    async def talk():
+        async with Client(server) as client:
+            tools = (await client.list_tools()).tools
+            return tools, [await client.call_tool(name, arguments) for name, arguments, *_ in calls]
+
+    return asyncio.run(talk())
+
+
+def check_conversation(server):
+    tools, replies = converse(server, CALLS)
+    assert {tool.name for tool in tools} == {call[0] for call in CALLS}
+    assert all(tool.annotations.read_only_hint and len(tool.description) < 200 for tool in tools)
+    for (_, _, is_error, words), reply in zip(CALLS, replies, strict=True):
+        assert (reply.is_error, words in reply.content[0].text) == (is_error, True), reply
+
+
+def test_over_stdio(small_library):
+    program, *arguments = command(small_library.home.path, "mcp", "--no-semantic")
+    check_conversation(StdioServerParameters(command=program, args=arguments, env=dict(os.environ)))
+
+
+def test_over_http(small_library):
+    with serving(small_library.home.path, "--no-semantic") as (url, _):
+        check_conversation(f"{url}/mcp")
+
+
+def test_with_no_index_the_tools_say_what_is_being_done(tmp_path, monkeypatch):
+    started, go_on = threading.Event(), threading.Event()
+
+    def slow_build(home, request, notify, progress):
+        progress("ptx-isa", 1, 9)
+        started.set()
+        go_on.wait()
+        raise FetchError("The site is down.")
+
+    monkeypatch.setattr(pipeline, "build", slow_build)
+    library = Library(tmp_path)
+    first_build = _FirstBuild(library, print)
+    building = threading.Thread(target=first_build.run)
+    building.start()
+    started.wait()
+    server = create_server(library, lambda: first_build.status)
+    try:
+        assert "being built (ptx-isa, 1 of 9" in converse(server, CALLS[:1])[1][0].content[0].text
+    finally:
+        go_on.set()
+        building.join()
+    assert "The site is down." in converse(server, CALLS[:1])[1][0].content[0].text
+
+
+@pytest.mark.parametrize("name", ["cuMemAlloc", "cuMemMap", "wgmma.fence"])
+def test_a_real_read_is_compact(real_library, name):
+    (reply,) = converse(create_server(real_library), [("read", {"names": [name]})])[1]
+    assert len(reply.content[0].text) < 4500

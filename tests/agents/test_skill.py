@@ -1,0 +1,108 @@
+import json
+import re
+import shlex
+import shutil
+import subprocess
+
+import pytest
+import skills_ref
+
+from refserver import Library, RefserverError
+from refserver.agents.skill import contents
+from refserver.agents.skill.install import write_skill
+from refserver.build.install import remove
+from refserver.cli.app import run
+from refserver.markdown.links import find_links
+from refserver.model import count_tokens
+
+
+@pytest.fixture(scope="module")
+def real_skill(real_library, tmp_path_factory):
+    return write_skill(real_library, tmp_path_factory.mktemp("skills"), force=False)
+
+
+@pytest.mark.parametrize(
+    ("options", "place"),
+    [
+        ([], "project/.claude"),
+        (["--agent", "codex"], "project/.agents"),
+        (["--agent", "gemini", "--user"], "user/.agents"),
+    ],
+)
+def test_install_goes_where_the_agent_looks(small_library, tmp_path, monkeypatch, options, place):
+    (tmp_path / "project").mkdir()
+    monkeypatch.chdir(tmp_path / "project")
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path / "user"))
+    assert run(["--home", str(small_library.home.path), "skill", "install", *options]) == 0
+    skill = tmp_path / place / "skills" / "cuda"
+    assert skills_ref.validate(skill) == []
+    assert count_tokens((skill / "SKILL.md").read_text("utf-8")) < 1200
+    assert (skill / "references/ptx-isa/figures/tile.png").exists()
+
+
+def test_an_update_drops_what_is_gone_and_keeps_the_users_files(small_home, tmp_path):
+    library = Library(small_home.path)
+    skill = write_skill(library, tmp_path, force=False)
+    (skill / "mine.md").write_text("Mine.")
+    remove(small_home, "cuda-ptx", None, print)
+    write_skill(library, tmp_path, force=False)
+    assert not (skill / "references" / "cuda-ptx").exists()
+    assert (skill / "mine.md").read_text() == "Mine."
+
+
+def test_an_edited_file_needs_force(small_library, tmp_path):
+    edited = write_skill(small_library, tmp_path, force=False) / "SKILL.md"
+    edited.write_text("Edited.")
+    with pytest.raises(RefserverError, match=r"SKILL\.md was edited"):
+        write_skill(small_library, tmp_path, force=False)
+    assert edited.read_text() == "Edited."
+    write_skill(small_library, tmp_path, force=True)
+    assert edited.read_text("utf-8").startswith("---")
+
+
+def test_someone_elses_folder_is_left_alone(small_library, tmp_path):
+    (tmp_path / "cuda").mkdir()
+    (tmp_path / "cuda" / "notes.txt").write_text("Theirs.")
+    with pytest.raises(RefserverError, match="--force"):
+        write_skill(small_library, tmp_path, force=False)
+    assert [path.name for path in (tmp_path / "cuda").iterdir()] == ["notes.txt"]
+
+
+def test_the_record_cannot_name_a_file_outside(small_library, tmp_path):
+    record = write_skill(small_library, tmp_path, force=False) / ".refserver.json"
+    (tmp_path / "outside.txt").write_text("Keep.")
+    written = json.loads(record.read_text())
+    written["files"]["../outside.txt"] = ["0"]
+    record.write_text(json.dumps(written))
+    write_skill(small_library, tmp_path, force=True)
+    assert (tmp_path / "outside.txt").exists()
+
+
+def test_every_link_of_the_real_skill_works(real_skill):
+    links = [
+        (path, link.destination.partition("#")[0])
+        for path in real_skill.rglob("*.md")
+        for link in find_links(path.read_text("utf-8"))
+        if not link.destination.startswith(("http", "mailto:"))
+    ]
+    assert len(links) > 10_000
+    assert [(path.name, to) for path, to in links if not (path.parent / to).is_file()] == []
+
+
+def test_every_link_of_the_guides_reaches_a_manual(real_skill):
+    for guide in contents._OWN.glob("guides/*.md"):
+        written = (real_skill / "guides" / guide.name).read_text("utf-8")
+        assert len(find_links(written)) == len(find_links(guide.read_text("utf-8"))), guide.name
+
+
+@pytest.mark.skipif(not shutil.which("grep"), reason="grep is not installed")
+def test_the_skills_own_examples_work(real_skill, real_home, capsys):
+    text = (real_skill / "SKILL.md").read_text("utf-8")
+    greps = [line for line in re.findall(r"`(grep [^`]+)`", text) if "word" not in line]
+    commands = [line for line in re.findall(r"`refserver ([^`]+)`", text) if ".cu " not in line]
+    assert greps and commands
+    for line in greps:
+        assert subprocess.run(shlex.split(line), cwd=real_skill, capture_output=True).stdout, line
+    for line in commands:
+        assert run(["--home", str(real_home), *shlex.split(line)]) == 0, capsys.readouterr()
