@@ -1,0 +1,1 @@
+"""The docs browser: pages rendered on the server, for people."""

@@ -1,0 +1,81 @@
+"""The OpenAPI document, as the API's docs page shows it."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from markupsafe import Markup, escape
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    type: Markup
+    description: str
+    default: str
+    required: bool
+
+
+@dataclass(frozen=True)
+class Operation:
+    id: str
+    method: str
+    path: str
+    description: str
+    parameters: list[Field]
+    reply: Markup
+
+
+def operations(document: Json) -> list[Operation]:
+    return [
+        Operation(
+            f"{method}-{path.split('/')[1]}",
+            method.upper(),
+            path,
+            operation.get("description") or operation.get("summary", ""),
+            [
+                _field(p["name"], p["schema"], p.get("required", False))
+                for p in operation.get("parameters", [])
+            ],
+            _reply(operation),
+        )
+        for path, methods in document["paths"].items()
+        for method, operation in methods.items()
+    ]
+
+
+def records(document: Json) -> dict[str, list[Field]]:
+    return {
+        name: [_field(key, own, False) for key, own in schema.get("properties", {}).items()]
+        for name, schema in document.get("components", {}).get("schemas", {}).items()
+    }
+
+
+def _reply(operation: Json) -> Markup:
+    content = operation["responses"].get("200", {}).get("content", {})
+    schema = content.get("application/json", {}).get("schema")
+    return _type(schema) if schema else escape(", ".join(content))
+
+
+def _field(name: str, schema: Json, required: bool) -> Field:
+    default = schema.get("default")
+    shown = "" if default in (None, []) else json.dumps(default).strip('"')
+    return Field(name, _type(schema), schema.get("description", ""), shown, required)
+
+
+def _type(schema: Json) -> Markup:
+    if "$ref" in schema:
+        return Markup('<a href="#{0}">{0}</a>').format(schema["$ref"].rpartition("/")[2])
+    if choices := schema.get("anyOf") or schema.get("oneOf"):
+        return Markup(" or ").join(map(_type, choices))
+    if "enum" in schema:
+        return Markup(" or ").join(Markup("<code>{}</code>").format(v) for v in schema["enum"])
+    if "items" in schema:
+        return Markup("list of {}").format(_type(schema["items"]))
+    if isinstance(schema.get("additionalProperties"), dict):
+        return Markup("map to {}").format(_type(schema["additionalProperties"]))
+    if "minimum" in schema and "maximum" in schema:
+        return escape(f"{schema['minimum']:.0f} to {schema['maximum']:.0f}")
+    return escape(schema.get("type", "any"))
