@@ -1,0 +1,3 @@
+from refserver.cli import main
+
+main()

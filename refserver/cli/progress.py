@@ -1,0 +1,36 @@
+"""Run a build with its progress on stderr."""
+
+import gc
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+
+from refserver.build.pipeline import build
+from refserver.build.request import BuildRequest
+from refserver.store.home import Home
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
+
+def build_with_progress(home: Home, request: BuildRequest) -> None:
+    console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn())
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("Starting", total=None)
+
+        def show(source: str, done: int, total: int) -> None:
+            bar.update(task, description=source, completed=done, total=total, visible=True)
+
+        def notify(message: str) -> None:
+            bar.update(task, visible=False)
+            console.print(message)
+
+        # Conversion keeps millions of small objects, which the collector would walk over and over.
+        usual = gc.get_threshold()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        try:
+            build(home, request, notify, show)
+        finally:
+            gc.set_threshold(*usual)

@@ -1,0 +1,68 @@
+"""The commands that keep running: the HTTP server and the MCP server."""
+
+import os
+from collections.abc import Sequence
+
+import click
+
+from refserver.cli.common import (
+    mirror_option,
+    no_semantic_option,
+    offline_option,
+    open_library,
+    tell,
+)
+from refserver.snapshot import NoIndex
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", help="The address to listen on.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 takes any free port.")
+@click.option("--workers", type=click.IntRange(1, 64), default=1, help="How many processes.")
+@click.option("--allow-host", multiple=True, metavar="NAME", help="Admit a proxy's or team's host.")
+@click.option("--open", "open_browser", is_flag=True, help="Open the docs browser.")
+@mirror_option
+@offline_option
+@no_semantic_option
+def serve(
+    host: str,
+    port: int,
+    workers: int,
+    allow_host: Sequence[str],
+    open_browser: bool,
+    mirror: str | None,
+    offline: bool,
+    no_semantic: bool,
+) -> None:
+    """Serve the API, the docs browser and MCP.
+
+    Builds first where there is no index.
+    """
+    from refserver.web.server import ServerSettings, claim_port, run_server
+
+    if offline:
+        os.environ["REFSERVER_OFFLINE"] = "1"
+    port = claim_port(host, port)
+    library = open_library()
+    try:
+        library.sources()
+    except NoIndex:
+        from refserver.build.request import BuildRequest
+        from refserver.cli.progress import build_with_progress
+
+        tell("No manuals are installed yet, so they are built first.")
+        build_with_progress(library.home, BuildRequest(mirror=mirror, offline=offline))
+    settings = ServerSettings(str(library.home.path), host, list(allow_host), not no_semantic)
+    run_server(settings, port, workers, open_browser, tell)
+
+
+@click.command()
+@no_semantic_option
+def mcp(no_semantic: bool) -> None:
+    """Serve MCP on stdio.
+
+    Builds meanwhile where there is no index.
+    """
+    from refserver.agents.mcp_server import serve_stdio
+
+    serve_stdio(open_library(semantic=not no_semantic), tell)
