@@ -1,0 +1,129 @@
+"""How fast search is, beside other engines on the same sections in the same run.
+
+Usage: python -m benchmarks.search.speed
+
+It searches the home in REFSERVER_HOME. No reply is cached: each search is ranked afresh.
+"""
+
+import json
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode, urlsplit
+
+from benchmarks.processes import footprint
+from benchmarks.search.peers import all_peers
+from benchmarks.search.queries import load
+from refserver import Library
+from refserver.errors import RefserverError
+from refserver.search.ranking import best
+from refserver.search.wording import read_words
+from refserver.store.catalogue import Naming
+from tests.servers import serving
+
+ROUNDS = 2
+QUERIES = 100
+
+Timed = Callable[[str], Any]
+
+
+def medians(engines: dict[str, Timed], queries: Sequence[str]) -> dict[str, float]:
+    """Milliseconds a query. The engines take turns, so that a busy spell slows them alike."""
+    times: dict[str, list[float]] = {name: [] for name in engines}
+    for is_warm in [False, *[True] * ROUNDS]:
+        for name, search in engines.items():
+            for query in queries:
+                start = time.perf_counter()
+                search(query)
+                times[name] += [(time.perf_counter() - start) * 1000] * is_warm
+    return {name: statistics.median(own) for name, own in times.items()}
+
+
+def own_rankers(library: Library) -> dict[str, Timed]:
+    engine = library.ask(lambda snapshot: snapshot.engine)
+    corpus, editions = engine.corpus, engine.corpus.catalogue.scope()
+    scope, wordings = corpus.scope(editions), {}
+
+    def bm25(query: str) -> Any:
+        # As with Whoosh's searcher, the query is parsed beforehand.
+        if query not in wordings:
+            wordings[query] = read_words(corpus, scope, query)
+        wording = wordings[query]
+        found = corpus.postings.occurrences(wording.numbers)
+        return best(corpus.postings.scores(found, wording.typed + wording.added) * scope.holds, 5)
+
+    return {
+        "refserver, BM25F alone": bm25,
+        "refserver, whole keyword ranking": lambda query: list(
+            islice(engine.order(query, editions).documents, 5)
+        ),
+    }
+
+
+@contextmanager
+def over_http(library: Library) -> Iterator[tuple[Timed, int, bool]]:
+    """A search on a kept connection, the server's pid, and whether it has its model."""
+    with suppress(RefserverError):
+        Library().ask(lambda snapshot: snapshot.engine).start_semantic()
+    with (
+        serving(library.home.path) as (url, process),
+        closing(HTTPConnection(urlsplit(url).netloc)) as connection,
+    ):
+
+        def get(path: str) -> bytes:
+            try:
+                connection.request("GET", path)
+                reply = connection.getresponse()
+            except ConnectionError:  # The server closes a connection that idled.
+                connection.close()
+                connection.request("GET", path)
+                reply = connection.getresponse()
+            if reply.status != 200:
+                raise SystemExit(f"{path} gave status {reply.status}.")
+            return reply.read()
+
+        def search(query: str) -> bytes:
+            return get(f"/search?{urlencode({'q': query})}")
+
+        search("a question loads the model")
+        yield search, process.pid, json.loads(get("/health"))["semantic"]
+
+
+def print_rows(what: str, times: dict[str, float], peer: str) -> None:
+    for name, own in times.items():
+        ratio = f"{times[peer] / own:.1f} × {peer}" if peer in times and name != peer else ""
+        print(f"| {what} | {name} | {own:.2f} ms | {ratio} |", flush=True)
+
+
+def main() -> None:
+    library = Library(semantic=False)
+    questions = [query.text for query in load("tuning") if query.kind == "question"][:QUERIES]
+    catalogue = library.ask(lambda snapshot: snapshot.catalogue)
+    names = [row[0] for each in catalogue.scope() for row in catalogue.names(each, Naming.SYMBOL)]
+    symbols = names[:: max(1, len(names) // QUERIES)][:QUERIES]
+    print("| Task | Engine | Median | As fast as |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        peers: dict[str, Timed] = dict(all_peers(library, Path(scratch)))
+        grep = {"ripgrep": peers.pop("ripgrep")} if "ripgrep" in peers else {}
+        times = medians({**own_rankers(library), **peers}, questions)
+        print_rows("Rank a question", times, "plain Whoosh")
+    with over_http(library) as (search, pid, has_model):
+        engines = {"refserver over HTTP, with snippets": search, **grep}
+        print_rows("Find a symbol", medians(engines, symbols), "ripgrep")
+        print_rows("Answer a question", medians(engines, questions), "ripgrep")
+        model = "with" if has_model else "without"
+        print(f"| Resident memory | the server, {model} the model | {footprint(pid)[0]:.0f} MB | |")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except RefserverError as error:
+        sys.exit(error.detail)

@@ -1,0 +1,50 @@
+"""How soon refserver answers: `show` beside a bare Python, and a first build beside lxml.
+
+Usage: python -m benchmarks.start_up [MIRROR]
+"""
+
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import httpx
+import lxml.html
+
+from benchmarks.processes import measured
+from refserver.sources.manuals import MANUALS
+from refserver.sources.names import DRIVER, PTX, RUNTIME
+from tests.servers import command, serving
+
+
+def show_beside_python() -> None:
+    bare = [sys.executable, "-c", "pass"]
+    show = [str(Path(sys.executable).with_name("refserver")), "show", "cp.async.bulk"]
+    runs = [(measured(bare)[0], measured(show)[0]) for _ in range(31)]
+    python, ours = (statistics.median(times) * 1000 for times in zip(*runs[1:], strict=True))
+    print(f"show: {ours:.0f} ms, {ours / python:.1f} times `python -c pass` ({python:.0f} ms)")
+
+
+def first_build_beside_parsing(mirror: Path) -> None:
+    pages = [p for s in (PTX, DRIVER, RUNTIME) for p in (mirror / MANUALS[s].path).glob("*.html")]
+    start = time.perf_counter()
+    for page in pages:
+        lxml.html.parse(page)
+    parsing = time.perf_counter() - start
+    with tempfile.TemporaryDirectory() as home:
+        start = time.perf_counter()
+        _, peak = measured(command(home, "build-index", "--mirror", mirror))
+        with serving(home) as (url, _):
+            httpx.get(f"{url}/search?q=cp.async.bulk", timeout=60).raise_for_status()
+            seconds = time.perf_counter() - start
+    print(
+        f"saved HTML to the first answer: {seconds:.1f} s and {peak:.0f} MB, "
+        f"{seconds / parsing:.0f} times lxml's parse of the same pages ({parsing:.2f} s)"
+    )
+
+
+if __name__ == "__main__":
+    show_beside_python()
+    if sys.argv[1:]:
+        first_build_beside_parsing(Path(sys.argv[1]))
