@@ -132,10 +132,9 @@ class _Checker:
         targets = [gpu.fullest for gpu in outcome.lacking or outcome.doubtful]
         reasons = [rule.quote for target in targets for rule in outcome.on(target).rules]
         variants = {target: variant_with([outcome.finding], target) for target in targets}
+        needs_other = outcome.lacking and not outcome.finding.is_malformed
         instead = alternatives(
-            self.rulebook,
-            outcome.opcode,
-            (t for t in targets if outcome.lacking and not variants[t]),
+            self.rulebook, outcome.opcode, (t for t in targets if needs_other and not variants[t])
         )
         advice = [f"build with `{variant.gencode}`" for variant in variants.values() if variant]
         advice += [f"`{each.use}` on {', '.join(each.targets)}" for each in instead]

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from refserver.model import version_key
 from refserver.ptx import errata
-from refserver.ptx.conditions import all_of, negation
+from refserver.ptx.combinations import LIMITS, Limit
+from refserver.ptx.conditions import Condition, all_of, negation
 from refserver.ptx.notes import version_rules
 from refserver.ptx.reach import Allowance, read_reach
 from refserver.ptx.rules import Rule
@@ -17,9 +18,18 @@ from refserver.ptx.syntax import Form, parse_forms
 from refserver.ptx.targets import Target
 from refserver.ptx.vocabulary import Vocabulary
 
-_ERRATUM = "Erratum (ptxas):"
+ERRATUM = "Erratum (ptxas):"
 # Where the manual was wrong about today's targets, neither it nor we know about later ones.
 _LATER_TARGETS = Allowance(Target(errata.NEWEST_TARGET + 1), "perhaps higher")
+
+
+@dataclass(frozen=True)
+class Breach:
+    """One way to break a limit in one section, and the qualifiers that have a part in it."""
+
+    limit: Limit
+    condition: Condition
+    qualifiers: frozenset[str]
 
 
 def corrected_forms(syntax: str, names: Collection[str]) -> list[Form]:
@@ -35,6 +45,22 @@ def corrected_rules(
         if _is_for(relaxation.instructions, names):
             rules = [each for rule in rules for each in _relaxed(rule, relaxation, vocabulary)]
     return [*rules, *_restrictions(names, vocabulary)]
+
+
+def breaches_in(names: Collection[str], vocabulary: Vocabulary) -> list[Breach]:
+    return [
+        (
+            Breach(
+                limit,
+                subject.condition,
+                frozenset(filter(subject.condition.mentions, vocabulary.qualifiers)),
+            )
+        )
+        for limit in LIMITS
+        if _is_for(limit.instructions, names)
+        for text in limit.refused.split(";")
+        if not (subject := read_subject(text, vocabulary)).unread
+    ]
 
 
 def name_in(mnemonic: str, qualifiers: Iterable[str], names: Iterable[str]) -> str:
@@ -62,8 +88,8 @@ def _relaxed(rule: Rule, relaxation: errata.Relaxation, vocabulary: Vocabulary) 
     else:
         return [rule]
     if not relaxation.when:
-        return [replace(relaxed, text=f"{rule.text} {_ERRATUM} {change}.")]
-    text = f"{rule.text} {_ERRATUM} {change} for `{relaxation.when}`."
+        return [replace(relaxed, text=f"{rule.text} {ERRATUM} {change}.")]
+    text = f"{rule.text} {ERRATUM} {change} for `{relaxation.when}`."
     within = all_of(rule.condition, when.condition)
     lacking = relaxation.when.partition(" without ")[2]
     rest = rule.subject + (f" with {lacking}" if lacking else f", except {relaxation.when}")
@@ -76,7 +102,7 @@ def _relaxed(rule: Rule, relaxation: errata.Relaxation, vocabulary: Vocabulary) 
 def _restrictions(names: Collection[str], vocabulary: Vocabulary) -> Iterator[Rule]:
     for restriction in errata.RESTRICTIONS:
         if _is_for(restriction.instructions, names):
-            sentence = Sentence(f"{_ERRATUM} {restriction.sentence}.", restriction.sentence)
+            sentence = Sentence(f"{ERRATUM} {restriction.sentence}.", restriction.sentence)
             for rule in version_rules(sentence, vocabulary):
                 if rule.reach and not rule.unread:
                     yield replace(rule, reach=(*rule.reach, _LATER_TARGETS))

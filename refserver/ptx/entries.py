@@ -7,7 +7,7 @@ from functools import cached_property
 from refserver.markdown.parts import Part, split_parts
 from refserver.model import Section
 from refserver.ptx.conditions import UNKNOWN
-from refserver.ptx.corrections import corrected_forms, corrected_rules
+from refserver.ptx.corrections import Breach, breaches_in, corrected_forms, corrected_rules
 from refserver.ptx.notes import target_rules, version_rules
 from refserver.ptx.rules import Rule
 from refserver.ptx.sentences import sentences_in
@@ -70,6 +70,10 @@ class Entry:
         if not on_targets:
             rules.append(Rule("The manual has no Target ISA Notes for this.", "", UNKNOWN, None))
         return corrected_rules(rules, self.names, self.vocabulary)
+
+    @cached_property
+    def breaches(self) -> list[Breach]:
+        return breaches_in(self.names, self.vocabulary)
 
     @cached_property
     def noted(self) -> frozenset[str]:

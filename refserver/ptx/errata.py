@@ -60,27 +60,11 @@ RELAXATIONS = (
     Relaxation("st.async", r"\.scope qualifier", ".cluster", "sm_90 or higher", "8.1"),
 )
 
-_ATOMICS = "atom red multimem.red cp.reduce.async.bulk multimem.cp.reduce.async.bulk"
-_VECTORS = "ld ld.global.nc st"
-# Combinations that a Syntax block allows and ptxas takes nowhere
-_NOWHERE = (
-    (_ATOMICS, ".{and, or, xor, cas, exch} with .{u32, u64, s32, s64, f32, f64}"),
-    (_ATOMICS, ".add with .{b32, b64, s64}"),
-    (_ATOMICS, ".{min, max} with .{b32, b64, f32, f64}"),
-    ("atom red cp.reduce.async.bulk", ".{inc, dec} without .u32"),
-    (_VECTORS, ".v8 without 32-bit type"),
-    (_VECTORS, ".{v2, v4}.b128"),
-    ("ld st", ".v8.b32 or .v4.b64 with .{shared, local}"),
-    ("mad", "mad.f32 without .rnd"),
-    ("membar", "membar.proxy.async"),
-)
-
 RESTRICTIONS = (
     Restriction("ld.global.nc", ".L2::256B requires sm_80 or higher"),
     Restriction("mma.sp", ".f16.{e4m3, e5m2}.{e4m3, e5m2}.f16 requires sm_120f"),
     Restriction("cvt", ".ue8m0x2 requires sm_100f, sm_110f or sm_120f"),
     Restriction("set", "set.bf16.bf16 requires sm_90 or higher"),
-    *(Restriction(names, f"{what} is not supported on any target") for names, what in _NOWHERE),
 )
 
 # ptxas takes qualifiers in any order, but for those that it reads as part of the instruction's

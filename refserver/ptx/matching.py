@@ -1,7 +1,7 @@
 """Fit a statement's qualifiers, whole or in part, to a syntax form."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, product
 
 from refserver.ptx.qualifiers import order_class
@@ -26,10 +26,17 @@ class Reading:
     def qualifiers(self) -> tuple[Qualifier, ...]:
         return tuple(each for choice in self.choices for each in choice)
 
-    def completions(self, noted: Collection[str]) -> Iterator[tuple[Qualifier, ...]]:
-        """The ways to fill the required slots, with one value for all those that no note names."""
+    def filled(self, at: int, choice: Choice) -> "Reading":
+        return replace(self, choices=(*self.choices[:at], choice, *self.choices[at + 1 :]))
+
+    def completions(
+        self, noted: Collection[str], *, with_optional: bool = False
+    ) -> Iterator[tuple[Qualifier, ...]]:
+        """The ways to fill the required slots, with one value for all those that are not noted."""
         options = [
-            [choice] if choice or slot.optional else _distinct(slot, noted)
+            [choice]
+            if choice or (slot.optional and not with_optional)
+            else [()] * slot.optional + _distinct(slot, noted)
             for slot, choice in zip(self.form.slots, self.choices, strict=True)
         ]
         return (sum(choices, ()) for choices in product(*options))

@@ -81,7 +81,7 @@ def supports(rulebook: Rulebook, text: str, targets: Sequence[str] = ()) -> Supp
     lacking = [target for target in dict.fromkeys(chosen.values()) if supported[target] is False]
     variants = {target: variant_with(findings.values(), target) for target in lacking}
 
-    notes = [each.doubt for each in findings.values() if each.doubt][:_MAX_LINES]
+    notes = [note for each in findings.values() if (note := each.doubt or each.hint)][:_MAX_LINES]
     notes += _flag_notes(variants if targets else {}, chosen, supported if targets else {})
     notes += _version_notes(rulebook, oldest, asked)
     if len(findings) > 1:
@@ -104,7 +104,9 @@ def supports(rulebook: Rulebook, text: str, targets: Sequence[str] = ()) -> Supp
         gencode=flags | {str(t): v.gencode for t, v in variants.items() if v and targets},
         reasons=_reasons(list(verdicts.values()), oldest),
         alternatives=alternatives(
-            rulebook, statement.opcode, (t for t in lacking if not variants[t])
+            rulebook,
+            statement.opcode,
+            (t for t in lacking if not (variants[t] or finding.is_malformed)),
         ),
         notes=notes,
     )

@@ -8,14 +8,16 @@ from itertools import islice
 from weakref import WeakKeyDictionary
 
 from refserver.model import version_key
-from refserver.ptx.conditions import Use, some
-from refserver.ptx.corrections import name_in
+from refserver.ptx.combinations import NEWEST_VERSION, Limit
+from refserver.ptx.conditions import ALWAYS, Use, some
+from refserver.ptx.corrections import ERRATUM, name_in
 from refserver.ptx.entries import Entry
 from refserver.ptx.inline_asm import HOLE
 from refserver.ptx.matching import Reading, readings
 from refserver.ptx.operands import bind_operands, generalise, operand_lists
+from refserver.ptx.refusals import broken_limit, within_limits
 from refserver.ptx.rulebook import Match, Rulebook
-from refserver.ptx.rules import Case, Verdict, decide, rules_of
+from refserver.ptx.rules import Case, Rule, Verdict, decide, rules_of
 from refserver.ptx.statements import Statement
 from refserver.ptx.syntax import Qualifier
 from refserver.ptx.targets import Target
@@ -37,6 +39,10 @@ class Finding:
     is_bare: bool = False
     # Why no target can be given a yes
     doubt: str = ""
+    # What a bare name needs before it assembles
+    hint: str = ""
+    # No target takes these qualifiers together, so it is not the GPU that lacks something
+    is_malformed: bool = False
     _verdicts: dict[Target, Verdict] = field(default_factory=dict, init=False, repr=False)
 
     def on(self, target: Target) -> Verdict:
@@ -102,6 +108,8 @@ def judge(rulebook: Rulebook, statement: Statement) -> Finding:
     if not is_bare and not f"{statement.opcode}.".startswith(f"{name}."):
         doubt = f"ptxas reads `{name}` as one name; put the other qualifiers after it."
         return replace(_outline(rulebook, name, doubt), entry=best.entry)
+    fitting = within_limits(matches) if is_bare else broken_limit(matches) or matches
+    matches = matches if isinstance(fitting, Limit) else fitting
     uses = ((m.entry, use) for m in matches for use in _uses(m, None if is_bare else operands))
     listed = list(islice(uses, _MAX_USES))
     if len(listed) == _MAX_USES:
@@ -110,7 +118,22 @@ def judge(rulebook: Rulebook, statement: Statement) -> Finding:
     registers = map(Statement, rulebook.features_of(statement))
     extra = tuple(pair for each in registers for pair in judge(rulebook, each).cases[0])
     cases = tuple(dict.fromkeys(_case(entry, use) + extra for entry, use in listed))
-    return Finding(rulebook.first_versions, best.entry, cases, is_bare)
+    finding = Finding(rulebook.first_versions, best.entry, cases, is_bare)
+    if isinstance(fitting, Limit):
+        return _refused(rulebook, finding, fitting)
+    if is_bare and (limit := broken_limit(matches)):
+        return replace(finding, hint=f"As written, it lacks a qualifier. {limit.sentence}.")
+    return finding
+
+
+def _refused(rulebook: Rulebook, finding: Finding, limit: Limit) -> Finding:
+    if not limit.is_enforced:
+        return replace(finding, doubt=f"{limit.sentence}.")
+    if version_key(rulebook.version) > version_key(NEWEST_VERSION):
+        return replace(finding, doubt=f"{limit.sentence}, at least up to PTX ISA {NEWEST_VERSION}.")
+    text = f"{ERRATUM} No target takes this. {limit.sentence}."
+    rule = Rule(text, "", ALWAYS, forbids=True)
+    return replace(finding, cases=(((rule, True),),), is_malformed=True)
 
 
 def _judge_directives(rulebook: Rulebook, statement: Statement) -> Finding:

@@ -8,8 +8,10 @@ from benchmarks.availability.score import SETS, labelled, score
 from refserver.explain.recognise import is_explainable
 from refserver.ptx import alternatives, errata
 from refserver.ptx.check import check
+from refserver.ptx.combinations import LIMITS
 from refserver.ptx.grid import target_grid
 from refserver.ptx.statements import Statement, parse_statement
+from refserver.ptx.subjects import read_subject
 from refserver.ptx.supports import supports
 from refserver.ptx.targets import DEFAULT_TARGETS
 from refserver.ptx.verdicts import judge
@@ -112,6 +114,38 @@ def test_every_erratum_takes_effect(rulebook):
             assert any(said in text.partition("Erratum")[2] for text in texts), (erratum, name)
 
 
+def test_every_limit_on_qualifiers_takes_effect(rulebook):
+    for limit in LIMITS:
+        names = set(limit.instructions.split())
+        entries = [entry for entry in rulebook.entries.values() if names & set(entry.names)]
+        having = [entry for entry in entries if any(b.limit is limit for b in entry.breaches)]
+        assert names <= {name for entry in having for name in entry.names}, limit
+        for way in limit.refused.split(";"):
+            assert not all(read_subject(way, entry.vocabulary).unread for entry in entries), way
+
+
+@pytest.mark.parametrize(
+    ("refused", "taken"),
+    [
+        ("ld.global.L2::evict_last.f32;", "ld.global.L2::evict_last.v8.f32;"),
+        ("ld.shared.L2::cache_hint", "ld.L2::cache_hint"),
+        ("cvt.s32.f32 %r1, %f1;", "cvt.s32.f32"),
+        ("cvt.rn.f32.f16 %f1, %h1;", "cvt.rn.f16.f32 %h1, %f1;"),
+        ("cvt.sat.s32.s16;", "cvt.sat.s16.s32;"),
+        ("setp.lo.s32", "set.lo.s32.u32"),
+        ("ldmatrix.m16n16.x4", "ldmatrix.m16n16.x2"),
+        ("tcgen05.mma.kind::mxf4.block16", "tcgen05.mma.kind::mxf4nvf4"),
+        ("multimem.ld_reduce.add.f16;", "multimem.ld_reduce.add.f16"),
+        ("mma.m16n8k16.f16.f16.f16.f32", "mma.m8n8k4.f32.f16.f16.f16"),
+    ],
+)
+def test_qualifiers_that_the_syntax_allows_and_ptxas_refuses(rulebook, refused, taken):
+    answer = supports(rulebook, refused, ["B200"])
+    assert (answer.gpus, answer.alternatives) == ({"B200": False}, [])
+    assert "No target takes this" in answer.reasons[0]
+    assert supports(rulebook, taken, ["B200"]).gpus == {"B200": True}
+
+
 def test_every_alternative_exists_somewhere(rulebook):
     for name in {name for _, names in alternatives.INSTEAD for name in names.split()}:
         finding = judge(rulebook, Statement(name))
@@ -126,6 +160,8 @@ def test_every_alternative_exists_somewhere(rulebook):
         ("cp.async.bulk.tensor", "A100", False, "cp.async"),
         ("shfl.up.b32", "T4", False, "shfl.sync"),
         ("ld.v8", "H100", False, "ld.v4.b32"),
+        ("st.shared.v8", "B200", None, None),
+        ("mma.f64", "T4", False, "fma.rn.f64"),
         ("atom.max.f32", "H100", False, None),
         ("cvt.f32.e4m3x2", "H100", None, None),
         ("mma.m16n8k32.e4m3", "RTX 4090", True, None),

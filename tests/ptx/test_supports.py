@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from refserver.errors import BadInput, NotFound, RefserverError
 from refserver.ptx.grid import target_grid
+from refserver.ptx.rulebook import Rulebook
 from refserver.ptx.supports import supports
-from tests.ptx.manual import FIRST_VERSIONS, rulebook
+from tests.ptx.manual import FIRST_VERSIONS, rulebook, section
 
 NOTES = "Requires `sm_80` or higher.\n\nType `.e4m3` requires `sm_100f`."
 BOOK = rulebook(NOTES)
@@ -35,6 +36,26 @@ def test_a_product_gets_the_flag_it_needs_or_what_it_uses_instead():
     assert answer.gencode == {"H100": "-gencode arch=compute_90a,code=sm_90a"}
     assert [(each.use, each.targets) for each in answer.alternatives] == [("mma.sync", ["sm_80"])]
     assert "H100: **yes**, with `-gencode arch=compute_90a,code=sm_90a`" in answer.as_markdown()
+
+
+def converting(version):
+    syntax = "cvt{.irnd}.dtype.atype d, a;\n.irnd = { .rzi };\n.dtype = .atype = { .s32, .f32 };"
+    return Rulebook([section("cvt", syntax, "Requires `sm_80` or higher.")], version)
+
+
+def test_a_refused_combination_is_unknown_under_a_manual_that_it_was_not_tried_on():
+    statement, targets = "cvt.s32.f32 %r1, %f1;", ["sm_75", "sm_80"]
+    assert supports(converting("9.2"), statement, targets).targets["sm_80"] is False
+    later = supports(converting("10.0"), statement, targets)
+    assert later.targets == {"sm_75": False, "sm_80": None}
+    assert ".rzi" in later.notes[0]
+
+
+def test_a_bare_name_is_told_of_the_qualifier_that_it_still_needs():
+    answer = supports(converting("9.2"), "cvt.s32.f32", ["sm_80"])
+    assert answer.targets == {"sm_80": True}
+    assert ".rzi" in answer.notes[0]
+    assert supports(converting("9.2"), "cvt.rzi.s32.f32", ["sm_80"]).notes == []
 
 
 def test_a_plain_target_is_pointed_to_its_variant():
