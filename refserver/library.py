@@ -130,11 +130,11 @@ class Library:
         check_range("depth", depth, 0, limits.MAX_DEPTH)
         return self.ask(lambda s: table_of_contents(s.catalogue, name, version, depth))
 
-    def sources(self) -> "Sources":
-        """A row for each installed version."""
+    def sources(self, *, version: str | None = None) -> "Sources":
+        """A row for each installed version, or for each source at one version."""
         from refserver.reading.contents import list_sources
 
-        return self.ask(lambda snapshot: list_sources(snapshot.catalogue))
+        return self.ask(lambda snapshot: list_sources(snapshot.catalogue, version))
 
     def diff(
         self,
@@ -205,12 +205,17 @@ class Library:
         row: int | None = None,
         col: int | None = None,
         cells: bool = False,
+        version: str | None = None,
     ) -> "FragmentReply | SwizzleReply":
-        """Which thread holds which matrix element. It needs no installed manual."""
+        """Which thread holds which matrix element. Only `version` needs an installed manual."""
         from refserver.ptx.layouts.answer import layout
 
         text = checked_text("instruction", instruction)
-        return layout(text, operand, thread=thread, row=row, col=col, cells=cells)
+        reply = layout(text, operand, thread=thread, row=row, col=col, cells=cells)
+        if version:
+            # A layout never changes, but that version's manual must have its section.
+            self.ask(lambda snapshot: find_places(snapshot.catalogue, reply.section, version))
+        return reply
 
     def ask(self, question: Callable[[Snapshot], T]) -> T:
         """Ask one generation, or a rebuilt one if it is damaged. For refserver's own use only."""

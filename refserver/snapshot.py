@@ -60,13 +60,10 @@ class Snapshot:
         more = ranking.has_more and offset + limit <= MAX_HIT_OFFSET
         return SearchResults(query, hits, offset + limit if more else None, ranking.notes)
 
-    def has_source(self, source: str) -> bool:
-        return any(edition.source == source for edition in self.catalogue.editions)
-
     def rulebook(self, version: str | None = None) -> "Rulebook":
         from refserver.ptx.rulebook import Rulebook
 
-        if not self.has_source(PTX):
+        if all(edition.source != PTX for edition in self.catalogue.editions):
             raise NotFound(
                 f"The PTX manual is not installed; add it with `refserver build-index {PTX}`."
             )

@@ -80,6 +80,7 @@ def check(
 @click.option("--row", type=int, help="The cells of this row.")
 @click.option("--col", type=int, help="The cells of this column.")
 @click.option("--cells", is_flag=True, help="List every cell.")
+@version_option
 @json_option
 def layout(
     instruction: str,
@@ -88,6 +89,7 @@ def layout(
     row: int | None,
     col: int | None,
     cells: bool,
+    version: str | None,
     as_json: bool,
 ) -> None:
     """Say which thread holds which matrix element.
@@ -95,6 +97,6 @@ def layout(
     INSTRUCTION is, for example, mma.m16n8k16.f16 or swizzle.128B.
     """
     reply = open_library().layout(
-        instruction, operand, thread=thread, row=row, col=col, cells=cells
+        instruction, operand, thread=thread, row=row, col=col, cells=cells, version=version
     )
     emit(reply, as_json)

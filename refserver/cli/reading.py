@@ -116,10 +116,11 @@ def toc(name: str | None, version: str | None, depth: int, as_json: bool) -> Non
 
 
 @click.command()
+@version_option
 @json_option
-def sources(as_json: bool) -> None:
+def sources(version: str | None, as_json: bool) -> None:
     """List the installed sources and versions."""
-    emit(open_library().sources(), as_json)
+    emit(open_library().sources(version=version), as_json)
 
 
 @click.command()

@@ -85,5 +85,5 @@ class Pages:
         return write(link, path, None)
 
 
-def newest_entries(catalogue: Catalogue) -> list[Entry]:
+def default_entries(catalogue: Catalogue) -> list[Entry]:
     return [entry for edition in catalogue.scope() for entry in catalogue.entries(edition)]

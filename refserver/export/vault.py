@@ -7,7 +7,7 @@ from pathlib import Path
 from refserver.errors import NotFound
 from refserver.export import maps
 from refserver.export.folder import ManagedFolder
-from refserver.export.pages import Pages, newest_entries
+from refserver.export.pages import Pages, default_entries
 from refserver.export.topics import topic_of
 from refserver.export.usage import find_uses
 from refserver.export.wikilinks import finished, wikilink
@@ -23,20 +23,26 @@ _LISTED_USES = 500
 
 
 def write_vault(
-    snapshot: Snapshot, home: Home, path: Path, code: Path | None, notify: Notify
+    snapshot: Snapshot,
+    home: Home,
+    path: Path,
+    code: Path | None,
+    notify: Notify,
+    versions: Sequence[str] = (),
 ) -> None:
     """With `code`, only what that code base uses. A note that the user edited stays as it is."""
     folder = ManagedFolder(path, "vault")
-    catalogue = snapshot.catalogue
+    catalogue = snapshot.catalogue.preferring(versions)
     uses: dict[Entry, list[str]] = {}
     if code is not None:
-        rulebook = snapshot.rulebook() if snapshot.has_source(PTX) else None
+        ptx = [edition.version for edition in catalogue.scope() if edition.source == PTX]
+        rulebook = snapshot.rulebook(ptx[0]) if ptx else None
         uses = find_uses(code, catalogue, rulebook, notify)
         if not uses:
             raise NotFound(
                 f"{code} uses nothing that the installed manuals define; check the path."
             )
-    pages = Pages(catalogue, home, uses or newest_entries(catalogue), "References")
+    pages = Pages(catalogue, home, uses or default_entries(catalogue), "References")
     notes = _own_notes(pages, uses)
     for entry in pages.entries:
         notes[pages.path(entry) or ""] = _note(pages, entry, uses.get(entry, ()))

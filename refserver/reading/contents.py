@@ -70,11 +70,11 @@ class TocNode:
             yield from child._lines(depth)
 
 
-def list_sources(catalogue: Catalogue) -> Sources:
+def list_sources(catalogue: Catalogue, version: str | None = None) -> Sources:
     return Sources(
         [
             Source(e.source, e.title, e.version, e.default, e.origin, len(e.section_keys))
-            for e in catalogue.editions
+            for e in (catalogue.scope((), version) if version else catalogue.editions)
         ]
     )
 

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import threading
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from pathlib import Path
 from typing import Any
@@ -117,6 +117,16 @@ class Catalogue:
                 f"Version {version[:80]!r} is not installed; choose from {list_editions(chosen)}."
             )
         return found
+
+    def preferring(self, versions: Sequence[str]) -> "Catalogue":
+        """The same generation, in which these versions stand in for their sources' newest."""
+        chosen = {each.source: each for version in versions for each in self.scope((), version)}
+        other = Catalogue(self.folder)
+        other.editions = [
+            replace(each, default=each == chosen[each.source]) if each.source in chosen else each
+            for each in self.editions
+        ]
+        return other
 
     def entry(self, key: int) -> Entry:
         if key not in self._entries:

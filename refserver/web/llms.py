@@ -8,7 +8,7 @@ from fastapi.responses import PlainTextResponse
 from refserver.markdown.links import link_text
 from refserver.store.addresses import section_url
 from refserver.store.catalogue import Catalogue, Entry
-from refserver.web.common import library_of
+from refserver.web.common import Version, library_of
 
 router = APIRouter()
 
@@ -24,26 +24,30 @@ for one part. A known symbol can stand for the id. Each section lists its subsec
 
 
 @router.get("/llms.txt", response_class=PlainTextResponse)
-def llms(request: Request) -> str:
+def llms(request: Request, version: Version = None) -> str:
     """List each manual's chapters for a language model."""
     root = str(request.base_url).rstrip("/")
-    lines = library_of(request).ask(lambda snapshot: list(_lines(snapshot.catalogue, root)))
+    lines = library_of(request).ask(
+        lambda snapshot: list(_lines(snapshot.catalogue, root, version))
+    )
     return "\n".join([_LEAD.format(root=root), *lines])
 
 
-def _lines(catalogue: Catalogue, root: str) -> Iterator[str]:
-    for edition in catalogue.scope():
+def _lines(catalogue: Catalogue, root: str, version: str | None) -> Iterator[str]:
+    for edition in catalogue.scope((), version):
         yield f"## {edition.title} {edition.version}\n"
         chapters = catalogue.children(edition)
         if len(chapters) == 1:
             chapters += catalogue.children(chapters[0])
         yield from (_line(catalogue, chapter, root) for chapter in chapters[:_CHAPTERS])
         if len(chapters) > _CHAPTERS:
-            yield f"- [All {len(chapters)} chapters]({root}/toc?id={edition.source}&format=md)"
+            toc = f"{root}/toc?id={edition.source}&version={edition.version}&format=md"
+            yield f"- [All {len(chapters)} chapters]({toc})"
         yield ""
 
 
 def _line(catalogue: Catalogue, entry: Entry, root: str) -> str:
     below = len(catalogue.children(entry))
-    link = f"- [{link_text(entry.heading)}]({root}{section_url(entry.id)}.md)"
+    url = section_url(f"{entry.id}.md", None, entry.edition.url_version)
+    link = f"- [{link_text(entry.heading)}]({root}{url})"
     return f"{link}: {below} subsections" if below > 1 else link

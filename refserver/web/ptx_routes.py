@@ -50,9 +50,12 @@ def layout(
     row: int | None = None,
     col: int | None = None,
     cells: Annotated[bool, Query(description="List every cell.")] = False,
+    version: Version = None,
     format: Format = "json",
 ) -> Response:
     """Say which thread holds which matrix element."""
     library = library_of(request)
-    reply = library.layout(instruction, operand, thread=thread, row=row, col=col, cells=cells)
+    reply = library.layout(
+        instruction, operand, thread=thread, row=row, col=col, cells=cells, version=version
+    )
     return respond(reply, format)

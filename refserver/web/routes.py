@@ -95,9 +95,9 @@ def toc(
 
 
 @router.get("/sources", response_model=contents.Sources)
-def sources(request: Request, format: Format = "json") -> Response:
+def sources(request: Request, version: Version = None, format: Format = "json") -> Response:
     """List the installed sources and versions."""
-    return respond(library_of(request).sources(), format)
+    return respond(library_of(request).sources(version=version), format)
 
 
 @router.get("/diff", response_model=ManualDiff | SectionDiff)

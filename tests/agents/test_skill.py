@@ -51,6 +51,15 @@ def test_an_update_drops_what_is_gone_and_keeps_the_users_files(small_home, tmp_
     assert (skill / "mine.md").read_text() == "Mine."
 
 
+def test_a_chosen_version_stands_in_for_the_newest_of_its_source(small_library, tmp_path):
+    references = write_skill(small_library, tmp_path, ["9.9"], force=False) / "references"
+    assert "9.9" in (references / "ptx-isa" / "retired.md").read_text("utf-8")
+    assert (references / "cuda-driver-docs" / "cuTileAlloc.md").exists()
+    assert small_library.read("tile.copy").version == "9.10"
+    with pytest.raises(RefserverError, match=r"ptx-isa 9\.10"):
+        write_skill(small_library, tmp_path, ["1.0"], force=False)
+
+
 def test_an_edited_file_needs_force(small_library, tmp_path):
     edited = write_skill(small_library, tmp_path, force=False) / "SKILL.md"
     edited.write_text("Edited.")

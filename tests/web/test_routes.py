@@ -138,3 +138,4 @@ def test_llms_txt_links_to_the_markdown_routes(client):
     links = re.findall(r"^- \[.*\]\((http://localhost/sections/.*\.md)\)", text, re.MULTILINE)
     assert len(links) > 4
     assert all(client.get(link).text.startswith("# ") for link in links)
+    assert "/sections/ptx-isa/retired.md?version=9.9" in client.get("/llms.txt?version=9.9").text

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from refserver.export.pages import LinkWriter, Pages, newest_entries
+from refserver.export.pages import LinkWriter, Pages, default_entries
 from refserver.markdown.links import link_text
 from refserver.reading.openings import opening
 from refserver.store.catalogue import Catalogue, Edition, Entry, Naming, Place
@@ -15,7 +15,7 @@ _REFERENCES = "references"
 
 
 def skill_files(catalogue: Catalogue, home: Home) -> dict[str, bytes]:
-    pages = Pages(catalogue, home, newest_entries(catalogue), _REFERENCES)
+    pages = Pages(catalogue, home, default_entries(catalogue), _REFERENCES)
     texts = {
         f"{_REFERENCES}/INDEX.md": _library_index(catalogue.scope()),
         f"{_REFERENCES}/symbols.tsv": "".join(_symbol_rows(pages)),

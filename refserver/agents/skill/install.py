@@ -1,5 +1,6 @@
 """Write the skill folder where an agent looks for it."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from refserver.agents.skill.contents import skill_files
@@ -27,14 +28,16 @@ def skills_folder(agent: str, *, for_user: bool) -> Path:
     return (Path.home() if for_user else Path.cwd()) / AGENT_FOLDERS[agent.lower()] / "skills"
 
 
-def write_skill(library: Library, parent: Path, *, force: bool) -> Path:
+def write_skill(
+    library: Library, parent: Path, versions: Sequence[str] = (), *, force: bool
+) -> Path:
     """Write or update `parent/cuda`. Files that the user put beside ours always stay."""
     folder = ManagedFolder(parent / NAME, "skill")
     if folder.is_foreign and not force:
         raise RefserverError(
             f"{folder.path} holds something else; move it, or write over it with --force."
         )
-    files = library.ask(lambda snapshot: skill_files(snapshot.catalogue, library.home))
+    files = library.ask(lambda s: skill_files(s.catalogue.preferring(versions), library.home))
     if not force and (edited := folder.edited(files)):
         more = f" and {len(edited) - 1} more files were" if len(edited) > 1 else " was"
         raise RefserverError(
