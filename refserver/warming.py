@@ -12,6 +12,14 @@ _POLL_SECONDS = 0.5
 _RETRY_SECONDS = 30
 
 
+def is_empty(library: Library) -> bool:
+    """Whether a server must build first: nothing was ever installed, or all was removed."""
+    try:
+        return not library.sources().sources
+    except NoIndex:
+        return True
+
+
 @contextmanager
 def kept_warm(library: Library) -> Iterator[None]:
     """Searches go by keyword until the embedding of a generation is done."""

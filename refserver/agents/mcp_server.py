@@ -14,7 +14,7 @@ from refserver.errors import RefserverError
 from refserver.library import Library
 from refserver.model import Notify, Reply
 from refserver.snapshot import NoIndex
-from refserver.warming import kept_warm
+from refserver.warming import is_empty, kept_warm
 
 _INSTRUCTIONS = (
     "NVIDIA's PTX ISA and CUDA manuals. Look facts up rather than recalling them. "
@@ -70,9 +70,7 @@ class _FirstBuild:
 
     def run(self) -> None:
         try:
-            try:
-                self._library.sources()
-            except NoIndex:
+            if is_empty(self._library):
                 self._build()
         except RefserverError as error:
             self.status = f"The first index could not be built. {error.detail}"

@@ -12,7 +12,7 @@ from refserver.cli.common import (
     open_library,
     tell,
 )
-from refserver.snapshot import NoIndex
+from refserver.warming import is_empty
 
 
 @click.command()
@@ -44,9 +44,7 @@ def serve(
         os.environ["REFSERVER_OFFLINE"] = "1"
     port = claim_port(host, port)
     library = open_library()
-    try:
-        library.sources()
-    except NoIndex:
+    if is_empty(library):
         from refserver.build.request import BuildRequest
         from refserver.cli.progress import build_with_progress
 

@@ -11,7 +11,9 @@ from refserver.search.english import SPELLED_OUT, STOP_WORDS
 
 _CJK = "\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _WORD = rf"[^\W{_CJK}]++"
-_TOKEN = re.compile(rf"[{_CJK}]++|{_WORD}(?:(?:\.|::){_WORD})*+")
+# 48KB is read as 48 KB.
+_AMOUNT = r"\d++(?=(?i:[kmg]i?b)\b)"
+_TOKEN = re.compile(rf"[{_CJK}]++|{_AMOUNT}|{_WORD}(?:(?:\.|::){_WORD})*+")
 _IS_CJK = re.compile(f"[{_CJK}]")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _CAMEL_HUMP = re.compile(
