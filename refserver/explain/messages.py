@@ -20,6 +20,11 @@ _FEATURE = (
     r"(?: (?:on|for instruction) '(?P<on>[^'\n]{1,80})')?,? (?:is )?"
 )
 _QUOTED = r"'(?P<feature>[^'\n]{1,80})'"
+# How ptxas starts to object to a statement's qualifiers or operands
+_MISFIT = (
+    r"\b(?:mismatch|require[sd]?|expected|unexpected|specified|incorrect|inconsistent|illegal"
+    r"|not allowed|cannot be applied|must be|doesn't match) [^\n]{0,120}?"
+)
 
 # The first that matches counts, and all come before those of data/messages.toml.
 _HANDLERS: tuple[tuple[str, Handler], ...] = (
@@ -56,12 +61,13 @@ _HANDLERS: tuple[tuple[str, Handler], ...] = (
     (rf"CUDA capability {_TARGET} is not compatible with", toolkits.framework_lacks_gpu),
     (rf"(?:Not a name of any known instruction:|Unknown modifier) {_QUOTED}", ptxas.unknown_word),
     (
-        rf"(?:(?:mismatch|required|expected|specified|incorrect|[Ii]llegal [^\n]{{1,80}}?|"
-        r"not allowed) "
-        rf"(?:for|of|in) instruction|instruction types specified for|"
-        rf"[Aa]rgument \d+ of instruction) {_QUOTED}",
+        rf"{_MISFIT}(?:(?:for|of|in|with) instruction|(?:specified|vector \S+) for) {_QUOTED}",
         ptxas.malformed,
     ),
+    (rf"[Aa]rgument \d+ of instruction {_QUOTED}", ptxas.malformed),
+    (rf"{_MISFIT}(?:for|with) {_QUOTED} instruction", ptxas.malformed),
+    (rf"{_MISFIT}(?:for|instruction) (?P<feature>[\w.]{{1,40}}) with shape '", ptxas.malformed),
+    (rf"Instruction {_QUOTED} requires '\.", ptxas.malformed),
     (
         r"(?:undefined (?:reference|symbol)(?: to)?(?: symbol)?|unresolved external symbol):? "
         rf"[`'‘\"]?(?:__imp_)?(?P<symbol>(?-i:(?!__cudaRegisterLinked){linking.SYMBOL}))",

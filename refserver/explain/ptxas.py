@@ -12,6 +12,7 @@ from refserver.explain.statement import nearest_forms
 from refserver.explain.toolkits import requiring, toolkit
 from refserver.model import version_key
 from refserver.ptx.alternatives import alternatives
+from refserver.ptx.entries import Entry
 from refserver.ptx.gpus import gpus_named
 from refserver.ptx.products import resolve_gpus
 from refserver.ptx.releases import Release
@@ -137,7 +138,19 @@ def malformed(context: Context, found: re.Match[str]) -> Explanation:
         Advice(causes, step),
         sections=[entry.id for entry in entries],
     )
-    return replace(reply, reasons=[code(form, 240) for form in forms[:6]])
+    reasons = [code(form, 240) for form in forms[:6]]
+    return replace(reply, reasons=reasons, notes=_limits_named(entries, found))
+
+
+def _limits_named(entries: Sequence[Entry], found: re.Match[str]) -> list[str]:
+    """The limits that have to do with most of the qualifiers on the message's line."""
+    line = found.string.split("\n")[found.string.count("\n", 0, found.start())]
+    # What ptxas lists without quotes after "requires" is not in the statement.
+    named = set(re.findall(r"\.\w+(?:::\w+)*", re.sub(r"requires \.[^']*", "", line)))
+    fits = [(len(named & b.qualifiers), b.limit.sentence) for e in entries for b in e.breaches]
+    most = max((count for count, _ in fits), default=0)
+    sentences = dict.fromkeys(sentence for count, sentence in fits if count == most > 0)
+    return [f"In our words: {sentence}." for sentence in list(sentences)[:_MAX_REASONS]]
 
 
 def _elsewhere(

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 
 from refserver.markdown.links import link_text
 from refserver.store.addresses import section_url
 from refserver.store.catalogue import Catalogue, Entry
-from refserver.web.common import Version, library_of
+from refserver.web.common import RESPONSES, Version, library_of
 
-router = APIRouter()
+router = APIRouter(responses={**RESPONSES, 200: {"content": {"text/plain": {}}}})
 
 _CHAPTERS = 60
 _LEAD = """# refserver
@@ -23,14 +23,14 @@ for one part. A known symbol can stand for the id. Each section lists its subsec
 """
 
 
-@router.get("/llms.txt", response_class=PlainTextResponse)
-def llms(request: Request, version: Version = None) -> str:
+@router.get("/llms.txt", response_class=Response)
+def llms(request: Request, version: Version = None) -> Response:
     """List each manual's chapters for a language model."""
     root = str(request.base_url).rstrip("/")
     lines = library_of(request).ask(
         lambda snapshot: list(_lines(snapshot.catalogue, root, version))
     )
-    return "\n".join([_LEAD.format(root=root), *lines])
+    return PlainTextResponse("\n".join([_LEAD.format(root=root), *lines]))
 
 
 def _lines(catalogue: Catalogue, root: str, version: str | None) -> Iterator[str]:

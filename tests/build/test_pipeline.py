@@ -6,10 +6,12 @@ import pytest
 from refserver import Library, RefserverError
 from refserver.build import pipeline
 from refserver.build.checks import check_manual
+from refserver.build.install import remove
 from refserver.build.pipeline import build
 from refserver.build.request import BuildRequest
 from refserver.errors import ConversionError, FetchError
 from refserver.store.home import Home
+from refserver.warming import is_empty
 from tests.small_manuals import DRIVER, PTX, RUNTIME, WRAPPERS
 
 BULK = "ptx-isa/data-movement-and-conversion-instructions-cp-async-bulk"
@@ -35,6 +37,14 @@ def test_the_first_run_offline_answers_from_the_wheels(tmp_path):
     found = Library(tmp_path, semantic=False).search("cp.async.bulk")
     assert found.results[0].id == "cuda-ptx/cp_async_bulk"
     assert "PTX" in " ".join(found.notes)
+
+
+def test_a_home_whose_sources_were_all_removed_counts_as_empty(small_home, tmp_path):
+    library = Library(small_home.path)
+    assert is_empty(Library(tmp_path / "new")) and not is_empty(library)
+    for source in origins(small_home):
+        remove(small_home, source, None, print)
+    assert is_empty(library)
 
 
 def test_headers_replace_html_of_the_same_version_only_when_asked(small_home, small_headers):

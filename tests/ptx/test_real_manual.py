@@ -146,6 +146,11 @@ def test_qualifiers_that_the_syntax_allows_and_ptxas_refuses(rulebook, refused, 
     assert supports(rulebook, taken, ["B200"]).gpus == {"B200": True}
 
 
+def test_a_complaint_about_qualifiers_gets_the_limit_on_them(real_library):
+    reply = real_library.explain("Incorrect no. of matrix: 4 for ldmatrix with shape '.m16n16'")
+    assert any("`.x1` or `.x2`" in note for note in reply.notes)
+
+
 def test_every_alternative_exists_somewhere(rulebook):
     for name in {name for _, names in alternatives.INSTEAD for name in names.split()}:
         finding = judge(rulebook, Statement(name))

@@ -98,6 +98,7 @@ def test_an_error_is_a_part_of_its_enum(library, query):
 def test_names_count_whole_and_by_their_pieces():
     assert terms("cudaMemcpy2DAsync") == ["cudamemcpy2dasync", "cuda", "memcpi", "2d", "asynchron"]
     assert {"shared.cta", "share", "cta"} <= set(terms("st.shared::cta"))
+    assert terms("48KB") == terms("48 kb")
     assert terms("Synchronising the CTAs") == terms("sync CTA")
 
 
