@@ -35,8 +35,6 @@ class Additions:
         source = here.manual.source
         if source == PTX:
             label, targets = "C++ wrapper in `cuda::ptx`", self._wrappers(here, section)
-        elif source == WRAPPERS:
-            label, targets = "PTX ISA", self._instructions(here, section)
         elif source == DRIVER:
             label, targets = "Runtime API counterpart", self._twins(here, section, RUNTIME)
         elif source == RUNTIME:
@@ -51,14 +49,6 @@ class Additions:
         if there is None:
             return []
         return [t for name in section.symbols for t in self._wrappers_of.get((there, name), [])]
-
-    def _instructions(self, here: Shelf, section: Section) -> list[Target]:
-        """Those that the text does not link, as when the PTX manual was installed later."""
-        there = self._linker.companion(here, PTX)
-        if there is None:
-            return []
-        targets = [there.symbols[name] for name in section.aliases if name in there.symbols]
-        return [t for t in targets if f"/{there.files[t.section.name]}" not in section.markdown]
 
     def _twins(self, here: Shelf, section: Section, source: str) -> list[Target]:
         """The function of the same name, else those whose "See also" this one's is mutual with."""

@@ -26,7 +26,7 @@ def with_instructions(
 
 
 def _wrapped(corpus: Corpus, wrapper: int, text: str) -> list[int]:
-    """The sections that a wrapper's first line links to. Of many, the one that the text names."""
+    """The sections that a wrapper's first line links to, led by those that the text names."""
     catalogue = corpus.catalogue
     opening = catalogue.text(corpus.entry(wrapper)).partition("\n")[0]
     routes = filter(None, (parse_section_url(link.destination) for link in find_links(opening)))
@@ -36,8 +36,8 @@ def _wrapped(corpus: Corpus, wrapper: int, text: str) -> list[int]:
         for name in dict.fromkeys(section.removeprefix(f"{PTX}/") for section, _, _ in routes)
         for place in catalogue.places(name, Naming.NAME, manuals)
     ]
-    if len({entry.name for entry in entries}) > _FEW:
-        said = fold(text)
-        own = {entry: fold(entry.title.rpartition(": ")[2].partition(",")[0]) for entry in entries}
-        entries = sorted((e for e in entries if own[e] in said), key=lambda e: -len(own[e]))[:_FEW]
-    return [corpus.document(entry) for entry in entries]
+    said = fold(text)
+    own = {entry: fold(entry.title.rpartition(": ")[2].partition(",")[0]) for entry in entries}
+    named = sorted((e for e in entries if own[e] in said), key=lambda e: -len(own[e]))
+    is_few = len({entry.name for entry in entries}) <= _FEW
+    return [corpus.document(entry) for entry in ([*named, *entries] if is_few else named[:_FEW])]

@@ -11,7 +11,7 @@ from refserver import __version__
 from refserver.store.home import Home
 
 # Raise this when a change to the code alters what a generation holds.
-INDEX_FORMAT = 6
+INDEX_FORMAT = 7
 
 _POINTER = "CURRENT"
 _MANIFEST = "manifest.json"

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from refserver.markdown.parts import SUMMARY, Part, split_parts
 from refserver.model import Section, version_key
+from refserver.sources.names import PTX
 from refserver.store.addresses import address_key
 from refserver.store.references import FiledManual
 
@@ -79,6 +80,10 @@ class Linker:
     def companion(self, here: Shelf, source: str) -> Shelf | None:
         """The version of another source that goes with this manual: the same, else the newest."""
         return self._by_place.get((source, here.manual.version)) or self._newest.get(source)
+
+    def instruction(self, here: Shelf, name: str) -> Target | None:
+        manual = self.companion(here, PTX)
+        return manual.symbols.get(name) if manual else None
 
     def resolve(self, here: Shelf, destination: str) -> Target | None:
         scheme, colon, rest = destination.partition(":")

@@ -6,6 +6,7 @@ from urllib.parse import quote, urlsplit
 
 from refserver.markdown.links import Link, rewrite_links
 from refserver.model import Manual, Section
+from refserver.sources.names import WRAPPERS
 from refserver.store.addresses import section_url
 from refserver.store.filenames import safe_stems
 from refserver.store.home import Home
@@ -27,7 +28,9 @@ def linked_for_disk(linker: Linker, here: Shelf) -> Manual:
             target = linker.resolve(here, link.destination)
             if target is None:
                 return _unresolved(link)
-            if target.section is section and link.text.strip("`()") in _own_names(section):
+            is_own = target.section is section and link.text.strip("`()") in _own_names(section)
+            # A wrapper's link to itself holds the place of an instruction that is not installed.
+            if is_own and here.manual.source != WRAPPERS:
                 return link.text
             return link.to(_relative_path(here, target))
 
@@ -48,7 +51,11 @@ def linked_for_serving(linker: Linker, here: Shelf, markdown: str) -> tuple[str,
         if link.destination.startswith(f"{FIGURES}/"):
             file = link.destination.removeprefix(f"{FIGURES}/")
             return link.to(quote(f"/{FIGURES}/{here.manual.source}/{here.manual.version}/{file}"))
-        target = linker.resolve(here, link.destination)
+        if here.manual.source == WRAPPERS:
+            # Wrappers link only to instructions, whose manual may have come after them.
+            target = linker.instruction(here, link.text)
+        else:
+            target = linker.resolve(here, link.destination)
         if target is None:
             return _unresolved(link)
         targets.append(target)

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -6,9 +7,10 @@ from hypothesis import strategies as st
 
 from refserver import Library
 from refserver.build.install import install
+from refserver.model import Section
 from refserver.search.analysis import terms
 from refserver.store.home import Home
-from tests.search.manuals import DRIVER, PAGE, WRAPPERS, names
+from tests.search.manuals import DRIVER, PAGE, PTX, WRAPPERS, names
 
 
 @pytest.mark.parametrize(
@@ -182,6 +184,30 @@ def test_the_wrappers_answer_without_the_ptx_manual(tmp_path):
         found = Library(tmp_path, semantic=False).search(query)
         assert names(found)[0] == "cp_async_bulk"
         assert "`refserver build-index ptx-isa`" in found.notes[-1]
+
+
+def wrappers_of(name, functions, instructions):
+    links = ", ".join(f"[{each}](symbol:{each})" for each in instructions)
+    aliases = dict.fromkeys([*functions, *instructions], "")
+    section = Section(name, f"cuda::ptx::{name}", "wrapper", f"Wraps {links}.", aliases=aliases)
+    return replace(WRAPPERS, sections=[section])
+
+
+def test_a_wrapper_finds_an_instruction_that_is_installed_after_it(tmp_path):
+    library = Library(tmp_path, semantic=False)
+    install(Home(tmp_path), [wrappers_of("ldmatrix", ["ldmatrix_wide"], ["ldmatrix"])], print)
+    assert library.read("cuda-ptx/ldmatrix").markdown == "Wraps ldmatrix."
+
+    install(Home(tmp_path), [PTX], print)
+    assert "[ldmatrix](/sections/ptx-isa/load-matrix)" in library.read("cuda-ptx/ldmatrix").markdown
+    assert names(library.search("ldmatrix_wide"))[:2] == ["load-matrix", "ldmatrix"]
+
+
+def test_of_a_wrappers_instructions_the_one_named_leads(tmp_path):
+    wrappers = wrappers_of("both", ["cp_async_bulk_twice"], ["cp.async", "cp.async.bulk"])
+    install(Home(tmp_path), [PTX, wrappers], print)
+    found = Library(tmp_path, semantic=False).search("cp_async_bulk_twice")
+    assert names(found)[:3] == ["bulk-copy", "copy", "both"]
 
 
 def test_pages_join_up(library):

@@ -32,14 +32,15 @@ def test_every_symbols_definition_comes_first(engine):
 def test_no_wrapper_outranks_its_instruction(engine):
     corpus, editions = engine.corpus, engine.corpus.catalogue.scope()
     (wrappers,) = corpus.catalogue.scope(["cuda-ptx"])
-    wrong = []
+    first_kinds = {}
     for alias, key, _ in corpus.catalogue.names(wrappers, Naming.ALIAS):
         # The headers may wrap instructions that are newer than the manual.
         is_in_manual = "/sections/ptx-isa/" in corpus.catalogue.text(corpus.catalogue.entry(key))
         if is_in_manual and "ptx::" not in alias:
             ((document, _),) = islice(engine.order(alias, editions).documents, 1)
-            wrong += [alias] if corpus.entry(document).kind == "wrapper" else []
-    assert wrong == []
+            first_kinds[alias] = corpus.entry(document).kind
+    assert len(first_kinds) > 200
+    assert [alias for alias, kind in first_kinds.items() if kind == "wrapper"] == []
 
 
 def test_every_note_has_its_section(engine):
