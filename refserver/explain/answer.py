@@ -41,15 +41,17 @@ def explain(
     seen = find_error(text)
     if seen and (reply := explain_error(catalogue, text, seen, targets, version)):
         return reply
-    notes = []
+    summary = _SEARCHED
     if (statement := parse_statement(text)) and is_code(statement):
         try:
             book = rulebook()
         except NotFound as missing:
-            notes = [missing.detail] * bool(statement.qualifiers)
+            if statement.qualifiers:
+                summary = f"This may be a PTX statement, and was searched for. {missing.detail}"
         else:
             if reply := explain_statement(catalogue, book, text, targets):
                 return reply
     found = search(text[:MAX_QUERY_CHARACTERS])
-    summary = _SEARCHED if found.results else f"{_SEARCHED} Nothing was found."
-    return Explanation(text, "search", summary, found.results, notes=notes + found.notes)
+    if not found.results:
+        summary += " Nothing was found."
+    return Explanation(text, "search", summary, found.results, notes=found.notes)

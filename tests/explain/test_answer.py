@@ -65,7 +65,9 @@ def test_anything_else_is_a_search_and_says_so(explain):
 
 
 def test_a_statement_without_the_ptx_manual_says_what_to_install(explain_without_ptx):
-    assert "build-index ptx-isa" in explain_without_ptx("add.s32 a, b, c;").notes[0]
+    summary = explain_without_ptx("add.s32 a, b, c;").summary
+    assert summary.startswith("This may be a PTX statement")
+    assert "build-index ptx-isa" in summary
 
 
 def check_bounded_reply(explain, text):
