@@ -39,7 +39,7 @@ _CLASSES = (
 FindLink = Callable[[str, bool], str | None]
 
 
-def highlighted(code: str, language: str, find_link: FindLink) -> str:
+def highlighted(code: str, language: str, find_link: FindLink, *, comments_only: bool) -> str:
     """The code's text is kept to the character. A name is linked where it first appears."""
     is_ptx = language == "ptx"
     seen: set[str] = set()
@@ -52,7 +52,7 @@ def highlighted(code: str, language: str, find_link: FindLink) -> str:
             seen.add(href)
         if is_name:
             seen.add(text)
-        pieces.append((style, html))
+        pieces.append(("" if comments_only and style != "c" else style, html))
     groups = groupby(pieces, itemgetter(0))
     runs = ((style, "".join(html for _, html in run)) for style, run in groups)
     # The shortest markup that says it, since a syntax block has thousands of tokens.

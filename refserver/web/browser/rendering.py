@@ -38,8 +38,13 @@ _PARSER = (
 )
 
 
-def render(markdown: str, links: Links = _NO_LINKS, heading_id: str = "") -> Markup:
-    """`heading_id` goes on the heading that opens the text. A symbol is linked once."""
+def render(
+    markdown: str, links: Links = _NO_LINKS, heading_id: str = "", *, comments_only: bool = False
+) -> Markup:
+    """`heading_id` goes on the heading that opens the text. A symbol is linked once.
+
+    With `comments_only`, nothing else in code is coloured.
+    """
     tokens = _PARSER.parse(markdown)
     if heading_id and tokens and tokens[0].type == "heading_open":
         tokens[0].attrSet("id", heading_id)
@@ -55,7 +60,7 @@ def render(markdown: str, links: Links = _NO_LINKS, heading_id: str = "") -> Mar
         elif token.type in ("th_open", "td_open") and token.attrs:
             # The policy forbids the style attribute that alignment comes as.
             token.attrs = {"class": str(token.attrs["style"]).removeprefix("text-align:")}
-        elif (block := _block(token, links)) is not None:
+        elif (block := _block(token, links, comments_only)) is not None:
             tokens[index] = Token("html_block", "", 0, content=block)
     return Markup(_PARSER.renderer.render(tokens, _PARSER.options, {}))
 
@@ -78,11 +83,12 @@ def _text_of(tokens: Sequence[Token]) -> str:
     return "".join(" " if token.type.endswith("break") else token.content for token in tokens)
 
 
-def _block(token: Token, links: Links) -> str | None:
+def _block(token: Token, links: Links, comments_only: bool) -> str | None:
     match token.type:
         case "fence" | "code_block":
             language = token.info.strip().partition(" ")[0].lower()
-            code = highlighted(token.content.removesuffix("\n"), language, links.in_code)
+            text = token.content.removesuffix("\n")
+            code = highlighted(text, language, links.in_code, comments_only=comments_only)
             return f"<pre><code>{code}</code></pre>"
         case "math_block":
             return f"<div class=formula>{mathml(token.content.strip(), block=True)}</div>"

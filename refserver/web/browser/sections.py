@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from refserver.errors import NotFound
-from refserver.markdown.blocks import split_blocks
+from refserver.markdown.blocks import lines_with_code_flag, split_blocks
 from refserver.markdown.parts import SUMMARY, Part, select_parts, split_parts
 from refserver.ptx.grid import TargetGrid, target_grid
 from refserver.reading.names import find_places, near_names
@@ -27,6 +27,8 @@ from refserver.web.browser.versions import (
     version_choices,
 )
 
+# With more characters of code, the markup of its colours would take a page past 100 kB.
+_MUCH_CODE = 35_000
 # The page says this with a frame and a label of its own.
 _OURS = re.compile(r"\*Added by refserver[^\n]*\*\n")
 _PREVIEWED_LINES = 6
@@ -156,6 +158,7 @@ def _shown_parts(catalogue: Catalogue, entry: Entry) -> list[ShownPart]:
     text = catalogue.text(entry)
     ours = _OURS.sub("", catalogue.served_text(entry).removeprefix(text))
     links = SectionLinks(catalogue, entry)
+    code_length = sum(len(line) for line, in_code in lines_with_code_flag(text) if in_code)
     seen: Counter[str] = Counter()
 
     def shown(part: Part, is_ours: bool) -> ShownPart:
@@ -169,7 +172,8 @@ def _shown_parts(catalogue: Catalogue, entry: Entry) -> list[ShownPart]:
         ):
             markdown = _CALL.sub(_one_parameter_a_line, markdown)
         # A syntax block spells this very instruction, however much it starts like another.
-        html = render(markdown, Links() if part.name == "syntax" else links, name)
+        own_links = Links() if part.name == "syntax" else links
+        html = render(markdown, own_links, name, comments_only=code_length > _MUCH_CODE)
         if not part.heading and part.name == SUMMARY:
             html = Markup('<div id="{}">{}</div>').format(name, html)
         label = part.name if part.heading.startswith(f"`{part.name}`") else plain_text(part.heading)

@@ -82,17 +82,15 @@ def test_no_link_of_the_small_manuals_is_dead(library, crawler_of):
     assert len(crawler.dead_links()) == 2
 
 
-def test_every_ptx_section_and_a_sample_of_the_rest(real_library, crawler_of):
+def test_every_ptx_section_and_wrapper_and_a_sample_of_the_rest(real_library, crawler_of):
     crawler = crawler_of(real_library)
     for edition in crawler.catalogue.editions:
         entries = crawler.catalogue.entries(edition)
-        is_whole = edition.source == "ptx-isa" and edition.default
+        is_whole = edition.source in ("ptx-isa", "cuda-ptx") and edition.default
         for entry in entries if is_whole else entries[:: len(entries) // 4]:
             crawler.visit(url_of(entry))
     for name in ("CUresult", "CUdevice_attribute"):
         crawler.visit(f"/read/cuda-driver-docs/{name}")
     assert len(crawler.sizes) > 700
-    # Two wrappers of cuda::ptx have so many overloads that they fit only when compressed.
-    too_big = [url for url, size in crawler.sizes.items() if size > BUDGET]
-    assert [url for url in too_big if not url.startswith("/read/cuda-ptx/")] == []
+    assert [url for url, size in crawler.sizes.items() if size > BUDGET] == []
     assert crawler.dead_links() == []

@@ -111,6 +111,11 @@ def test_cuda_and_shell_are_highlighted():
     assert classes("anything", "no-such-language") == {}
 
 
+def test_code_can_have_only_its_comments_coloured():
+    code = render("```cpp\nvoid f(); /* g */\n```", comments_only=True)
+    assert code == "<pre><code>void f(); <i class=c>/* g */</i></code></pre>"
+
+
 @settings(derandomize=True, max_examples=80, deadline=None)
 @given(
     st.text(' \t\n.:;,%@!{}[]/*"#<&aZ09_é', max_size=40),
