@@ -3,14 +3,12 @@
 import re
 from collections import defaultdict
 
-from refserver.markdown.parts import select_parts
+from refserver.markdown.parts import ADDED_MARK, select_parts
 from refserver.model import Section
 from refserver.ptx.layouts.figures import formulas_markdown
 from refserver.sources.names import DRIVER, PTX, RUNTIME, WRAPPERS
 from refserver.store.linker import Linker, Shelf, Target
 from refserver.store.links import route_to
-
-_OURS = "*Added by refserver; not NVIDIA's text.*"
 
 
 class Additions:
@@ -28,7 +26,7 @@ class Additions:
         if here.manual.source == PTX:
             parts = {"Layout formulas": formulas_markdown(section.name), **parts}
         return "\n\n".join(
-            f"## {name}\n\n{_OURS}\n\n{text}" for name, text in parts.items() if text
+            f"## {name}\n\n{ADDED_MARK}\n\n{text}" for name, text in parts.items() if text
         )
 
     def _related(self, here: Shelf, section: Section) -> str:

@@ -10,6 +10,8 @@ from refserver.model import count_tokens
 
 # The text before the first heading.
 SUMMARY = "summary"
+# Opens each part that refserver appends to a section.
+ADDED_MARK = "*Added by refserver; not NVIDIA's text.*"
 
 _LEADING_CODE = re.compile(r"`([^`\s]+)`")
 
@@ -26,8 +28,12 @@ class Part:
 
     @property
     def fragment(self) -> str:
-        """The anchor that GitHub and editors give the heading."""
-        return re.sub(r"[^\w\- ]", "", without_links(self.heading).lower()).replace(" ", "-")
+        return heading_fragment(without_links(self.heading))
+
+
+def heading_fragment(title: str) -> str:
+    """The anchor that GitHub and editors give a heading."""
+    return re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-")
 
 
 def slugify(text: str) -> str:

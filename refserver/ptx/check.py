@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from refserver.errors import BadInput
+from refserver.limits import DEFAULT_PLACES
 from refserver.model import version_key
 from refserver.ptx.alternatives import alternatives
 from refserver.ptx.check_report import Cause, CheckReport, FileNeeds, Place
@@ -22,7 +23,6 @@ from refserver.ptx.statements import Statement
 from refserver.ptx.targets import Target, parse_target
 from refserver.ptx.verdicts import Finding, is_judged, judge, variant_with
 
-DEFAULT_LIMIT = 500
 # A directive's attributes, and the name of a pragma
 _DIRECTIVE_WORD = re.compile(r'[."][a-z_]+')
 _MAX_LISTED = 20
@@ -51,7 +51,7 @@ def check(
     rulebook: Rulebook,
     paths: Sequence[Path],
     targets: Sequence[str],
-    limit: int = DEFAULT_LIMIT,
+    limit: int = DEFAULT_PLACES,
     offset: int = 0,
 ) -> CheckReport:
     """A folder stands for the PTX and CUDA files in it. `limit` and `offset` page the places."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from refserver.reading.names import find_places
+from refserver.reading.names import find_manual_or_place
 from refserver.store.catalogue import Catalogue, Edition, Entry
 
 _MAX_LINES = 400
@@ -86,10 +86,8 @@ def table_of_contents(
     if not name:
         manuals = [_node(catalogue, e, depth - 1) for e in catalogue.scope((), version)]
         return TocNode("", "Installed manuals", "", 0, manuals, version, len(manuals))
-    source = name.removesuffix("/")
-    if any(edition.source == source for edition in catalogue.editions):
-        return _node(catalogue, catalogue.scope([source], version)[0], depth)
-    return _node(catalogue, find_places(catalogue, name, version)[0].entry, depth)
+    at = find_manual_or_place(catalogue, name, version)
+    return _node(catalogue, at if isinstance(at, Edition) else at.entry, depth)
 
 
 def _node(catalogue: Catalogue, at: Entry | Edition, depth: int) -> TocNode:

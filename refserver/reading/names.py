@@ -39,6 +39,13 @@ def find_places(catalogue: Catalogue, name: str, version: str | None = None) -> 
     raise _miss(catalogue, name, scope, _called(catalogue, name, others, is_id=bool(slash)))
 
 
+def find_manual_or_place(catalogue: Catalogue, name: str, version: str | None) -> Edition | Place:
+    source = name.removesuffix("/")
+    if any(edition.source == source for edition in catalogue.editions):
+        return catalogue.scope([source], version)[0]
+    return find_places(catalogue, name, version)[0]
+
+
 def _called(
     catalogue: Catalogue, name: str, editions: Sequence[Edition], *, is_id: bool
 ) -> list[Place]:

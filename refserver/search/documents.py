@@ -5,11 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from refserver.markdown.parts import split_parts
+from refserver.markdown.parts import ADDED_MARK, select_parts, split_parts
 from refserver.search.analysis import pieces, terms
 from refserver.search.passages import Passage, Style, passages_of, plain, sentences
 from refserver.search.vocabulary import error_messages, purpose_notes
-from refserver.sources.names import PTX
 from refserver.store.catalogue import Catalogue, Edition, Naming
 
 LAYOUT_PART = "layout-formulas"
@@ -56,8 +55,7 @@ def materials_of(catalogue: Catalogue, edition: Edition) -> list[Material]:
     materials = []
     for entry in catalogue.entries(edition):
         markdown = catalogue.text(entry)
-        served = catalogue.served_text(entry) if edition.source == PTX else markdown
-        added = [p.markdown for p in split_parts(served[len(markdown) :]) if p.name == LAYOUT_PART]
+        added = select_parts(split_parts(catalogue.additions(entry)), [LAYOUT_PART])
         materials.append(
             Material(
                 entry.title,
@@ -65,7 +63,7 @@ def materials_of(catalogue: Catalogue, edition: Edition) -> list[Material]:
                 [edition.title, *(ancestor.title for ancestor in catalogue.ancestors(entry))],
                 # Where a link leads changes with what else is installed.
                 _LINK_DESTINATION.sub("]()", markdown),
-                "".join(added),
+                added,
                 symbols[entry.key],
                 notes[entry.key],
             )
@@ -78,7 +76,7 @@ def analyse(material: Material) -> list[Document]:
     passages = [each for part in split_parts(material.markdown) for each in passages_of(part)]
     if material.additions:
         # Found by its words, but without text: a snippet shows the manual alone.
-        added = " ".join(terms(material.additions.partition("not NVIDIA's text.*")[2]))
+        added = " ".join(terms(material.additions.partition(ADDED_MARK)[2]))
         passages.append(Passage(LAYOUT_PART, Style.PROSE, "", f" {added} "))
     owned: dict[str, list[Passage]] = {"": [], **{part: [] for part in material.symbols}}
     for passage in passages:

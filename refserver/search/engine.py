@@ -98,9 +98,10 @@ class Engine:
     def _ranked(
         self, query: Query, wording: Wording, allowed: Mask, likeness: Floats | None
     ) -> Iterator[tuple[int, str]]:
-        documents = ranked(find_candidates(self.corpus, query, wording, allowed, likeness))
         if query.phrases and not wording.numbers:
             documents = iter(allowed.nonzero()[0].tolist())
+        else:
+            documents = ranked(find_candidates(self.corpus, query, wording, allowed, likeness))
         for document in documents:
             yield document, self.corpus.parts[document]
 

@@ -1,7 +1,6 @@
 """The files of a generation's search index, and reading them so that damage shows."""
 
 import json
-import os
 import sqlite3
 import threading
 import zlib
@@ -72,16 +71,6 @@ def read_arrays(path: Path) -> dict[str, NDArray[Any]]:
 
 def write_arrays(path: Path, **arrays: Any) -> None:
     np.savez(path, **arrays)
-
-
-def write_atomically(path: Path, data: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f"{path.name}.{os.urandom(4).hex()}.part")
-    try:
-        unfinished.write_bytes(data)
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
 
 
 class Records:

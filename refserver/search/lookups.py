@@ -26,9 +26,7 @@ class Lookup:
 
 
 def look_up(corpus: Corpus, symbols: Symbols, text: str) -> Lookup | None:
-    """Tries each reading in turn, from the surest to the boldest."""
-    if exact := symbols.exact(text):
-        return Lookup(exact)
+    """For a text that is no symbol as it stands. Tries each reading, the surest first."""
     text = text.strip("`'\" ").removesuffix("()").rstrip("?;, ")
     if exact := symbols.exact(text):
         return Lookup(exact)

@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from refserver.atomic import write_atomically
 from refserver.errors import RefserverError
-from refserver.search.files import write_atomically
 from refserver.store.home import Home
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"

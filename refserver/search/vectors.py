@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from refserver.atomic import write_atomically
 from refserver.errors import DamagedIndex
-from refserver.search.files import Floats, Integers, read_arrays, write_atomically
+from refserver.search.files import Floats, Integers, read_arrays
 
 Digests = NDArray[np.uint64]
 

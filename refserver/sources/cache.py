@@ -2,10 +2,11 @@
 
 import hashlib
 import json
-import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+from refserver.atomic import write_atomically
 
 _KEPT_HEADERS = ("content-type", "etag", "last-modified", "location")
 
@@ -40,11 +41,7 @@ class Cache:
         head = json.dumps({"status": answer.status, "headers": headers})
         entry = head.encode() + b"\n" + answer.body
         with suppress(OSError):
-            self.folder.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(prefix="writing-", dir=self.folder) as scratch:
-                draft = Path(scratch, "entry")
-                draft.write_bytes(_digest(entry).encode() + b"\n" + entry)
-                draft.replace(self._path(address))
+            write_atomically(self._path(address), _digest(entry).encode() + b"\n" + entry)
 
     def _path(self, address: str) -> Path:
         return self.folder / _digest(address.encode())[:32]

@@ -192,8 +192,12 @@ class Catalogue:
         """The manual's own markdown, with routes for links."""
         return str(self._rows("SELECT markdown FROM texts WHERE key = ?", entry.key)[0][0])
 
+    def additions(self, entry: Entry) -> str:
+        """The parts that refserver adds and marks as its own."""
+        return str(self._rows("SELECT additions FROM texts WHERE key = ?", entry.key)[0][0])
+
     def served_text(self, entry: Entry) -> str:
-        """The manual's markdown, then the parts that refserver adds and marks as its own."""
+        """The manual's markdown, then the additions."""
         (texts,) = self._rows("SELECT markdown, additions FROM texts WHERE key = ?", entry.key)
         return "\n\n".join(filter(None, texts))
 

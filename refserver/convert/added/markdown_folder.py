@@ -14,6 +14,7 @@ from refserver.convert.added.markdown_links import normalise_links
 from refserver.convert.added.names import DEFAULT_VERSION, Names, slug
 from refserver.convert.html.escaping import escape_line_start
 from refserver.markdown.links import Link
+from refserver.markdown.parts import heading_fragment
 from refserver.model import Manual, Section
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".mdown", ".mkd")
@@ -76,7 +77,7 @@ def _split(folder: Folder, name: str, document: Document, names: Names, *, alone
         own = slug(piece.title) if alone else f"{page}.{slug(piece.title)}"
         section_name = names.claim(own if sections else page)
         # As GitHub numbers the anchors of repeated headings
-        fragment = base = re.sub(r"[^\w\- ]", "", piece.title.lower()).replace(" ", "-")
+        fragment = base = heading_fragment(piece.title)
         if piece.level:
             fragment += f"-{repeats[base]}" if repeats[base] else ""
             repeats[base] += 1

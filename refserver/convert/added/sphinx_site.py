@@ -14,6 +14,7 @@ from refserver.markdown.links import Link, rewrite_links
 from refserver.model import Manual, Page
 from refserver.sources import markup
 from refserver.sources.crawl import is_content
+from refserver.sources.urls import with_file_name
 from refserver.text import decode_html
 
 SUFFIXES = (".html", ".htm")
@@ -94,7 +95,7 @@ def _file_name(folder: Folder, url: str) -> str:
 
 
 def _page_address(folder: Folder, url: str) -> str:
-    name = _file_name(folder, url + "index.html" if url.endswith("/") else url)
+    name = _file_name(folder, with_file_name(url))
     return (folder.root / name).as_uri()
 
 

@@ -12,6 +12,7 @@ from refserver.convert.api.topics import PageContent, stem_of
 from refserver.convert.html.document import parse
 from refserver.errors import ConversionError
 from refserver.model import Page, Section
+from refserver.sources.urls import with_file_name
 
 # Indexes that repeat what the definitions say
 _INDEX_PAGE = re.compile(r"deprecated|(?:functions|globals)(?:_\w+)?|genindex(?:-\w+)?|search")
@@ -46,5 +47,4 @@ def convert(pages: Sequence[Page]) -> list[Section]:
 
 
 def _address(url: str) -> str:
-    url = url.partition("#")[0]
-    return f"{url}index.html" if url.endswith("/") else url
+    return with_file_name(url.partition("#")[0])

@@ -83,16 +83,20 @@ def to_html(lines: Sequence[Line], inline: InlineWriter) -> str:
     return page.finish()
 
 
+def _starts_sentence(line: Line, page: _Page) -> bool:
+    return line.text[0].isupper() and any(map(_COMPLETE.search, page.waiting[-1:]))
+
+
 def _breaks_hanging_list(line: Line, page: _Page) -> bool:
     """A sentence in line with the dashes continues an item only where the list is written so."""
     last = page.lists[-1]
-    is_new = line.text[0].isupper() and any(map(_COMPLETE.search, page.waiting[-1:]))
+    is_new = _starts_sentence(line, page)
     return is_new and last.hangs and last.items > 1 and line.indent == last.indent
 
 
 def _leads_in(line: Line, following: Line, page: _Page) -> bool:
     """A sentence that the dashes below it complete is no part of the item above it."""
-    is_new = line.text[0].isupper() and any(map(_COMPLETE.search, page.waiting[-1:]))
+    is_new = _starts_sentence(line, page)
     is_open = bool(_UNFINISHED.search(line.text)) and bool(_MARKER.match(following.text))
     return is_new and is_open and following.indent == line.indent == page.lists[-1].indent
 

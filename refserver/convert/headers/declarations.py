@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from refserver.convert.api.definition import Member
+from refserver.convert.api.fields import UNNAMED
 from refserver.convert.headers.expressions import evaluate
 from refserver.convert.headers.macros import Macro, closing, expand, split_commas
 from refserver.convert.headers.statements import BODY, TAGS, Statement
@@ -16,7 +17,6 @@ _NOISE = re.compile(
     r"|__\w*DEPRECATED\w*|__attribute__|__declspec"
 )
 _TAKES_ARGUMENTS = re.compile(r"__attribute__|__declspec|\w*DEPRECATED__|__CDPRT_DEPRECATED")
-_ELIDED = "{ ... }"
 _ALIGNMENT = ("alignas", "_Alignas", "__align__")
 _RECORDS: Mapping[str, Kind] = {"struct": "struct", "union": "union", "enum": "enum"}
 # Defined by headers that a manual need not include, or differently for C
@@ -94,7 +94,7 @@ class DeclarationReader:
         name = first[0].text if tokens[0].text == "typedef" and len(first) == 1 else tag
         members = self._enumerators(statement) if keyword == "enum" else self._fields(statement, "")
         signature = " ".join(
-            spell(tokens).replace(BODY, f" {_ELIDED} " * bool(declarators)).split()
+            spell(tokens).replace(BODY, f" {UNNAMED} " * bool(declarators)).split()
         )
         return Declaration(name, _RECORDS[keyword], signature, tag, list(members))
 
@@ -118,7 +118,7 @@ class DeclarationReader:
             yield Member(path + keyword, text, f"{keyword} {{ {shared} }}")
             yield from self._fields(statement, path)
             return
-        holders = list(_declarators([Token(f"{keyword} {_ELIDED}"), *declarators], path))
+        holders = list(_declarators([Token(f"{keyword} {UNNAMED}"), *declarators], path))
         yield from (Member(name, text, declaration) for name, declaration in holders)
         # Where several members share the type, the first stands for all.
         for name, _ in holders[:1]:

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from refserver.markdown.blocks import fenced
+
 MAX_TABLE_CELLS = 16
 MAX_LISTED_CELLS = 1024
 
@@ -136,7 +138,7 @@ class SwizzleReply(_LayoutReply):
 
 
 def c_block(*lines: str) -> str:
-    return "\n".join(["```c", *lines, "```"])
+    return fenced("\n".join(lines), "c")
 
 
 def declarations(formula: Mapping[str, str]) -> list[str]:

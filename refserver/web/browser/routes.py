@@ -8,7 +8,7 @@ from fastapi.responses import RedirectResponse
 
 from refserver.errors import NotFound, RefserverError
 from refserver.limits import checked_text
-from refserver.reading.names import find_places
+from refserver.reading.names import find_manual_or_place, find_places
 from refserver.snapshot import Snapshot
 from refserver.store.catalogue import Catalogue, Edition, Entry, Place
 from refserver.web.browser import api_docs, layouts, searching, sections, tree
@@ -56,7 +56,7 @@ def read(
     request: Request, name: str, version: str | None = None, compare: str | None = None
 ) -> Response:
     def answer(snapshot: Snapshot) -> Response:
-        at = sections.locate(snapshot.catalogue, checked_text("name", name), version)
+        at = find_manual_or_place(snapshot.catalogue, checked_text("name", name), version)
         if isinstance(at, Edition):
             return page(request, "manual", it=sections.manual_page(snapshot.catalogue, at, compare))
         if at.entry.id != name:
@@ -76,7 +76,7 @@ def docs(request: Request) -> Response:
 @router.get("/browser/tree/{name:path}")
 def branch(request: Request, name: str, version: str | None = None) -> Response:
     def answer(snapshot: Snapshot) -> tree.Branch:
-        at = sections.locate(snapshot.catalogue, checked_text("name", name), version)
+        at = find_manual_or_place(snapshot.catalogue, checked_text("name", name), version)
         return tree.branch(snapshot.catalogue, at if isinstance(at, Edition) else at.entry)
 
     return page(request, "branch", branch=library_of(request).ask(answer))
@@ -110,9 +110,8 @@ def markdown(request: Request, name: str, version: str | None = None) -> Respons
 
     def answer(snapshot: Snapshot) -> str:
         entry = _entry(snapshot.catalogue, name, version)
-        title = f"{entry.number} {entry.title}".strip()
         origin = f"{entry.edition.title} {entry.edition.version} {entry.source_url}".strip()
-        return f"# {title}\n\n{origin}\n\n{snapshot.catalogue.served_text(entry)}\n"
+        return f"# {entry.heading}\n\n{origin}\n\n{snapshot.catalogue.served_text(entry)}\n"
 
     return text_response(request, library_of(request).ask(answer), "text/plain")
 

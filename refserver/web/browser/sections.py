@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from refserver.errors import NotFound
 from refserver.markdown.blocks import lines_with_code_flag, split_blocks
-from refserver.markdown.parts import SUMMARY, Part, select_parts, split_parts
+from refserver.markdown.parts import ADDED_MARK, SUMMARY, Part, select_parts, split_parts
 from refserver.ptx.grid import TargetGrid, target_grid
 from refserver.reading.names import find_places, near_names
 from refserver.reading.openings import opening
@@ -29,8 +29,6 @@ from refserver.web.browser.versions import (
 
 # With more characters of code, the markup of its colours would take a page past 100 kB.
 _MUCH_CODE = 35_000
-# The page says this with a frame and a label of its own.
-_OURS = re.compile(r"\*Added by refserver[^\n]*\*\n")
 _PREVIEWED_LINES = 6
 _SIGNATURE_WIDTH = 88
 _CALL = re.compile(r"^([^(\n]+\w) ?\((.+)\)(;?)$", re.MULTILINE)
@@ -76,13 +74,6 @@ class Preview:
     place: Place
     opening: str
     code: Markup
-
-
-def locate(catalogue: Catalogue, name: str, version: str | None) -> Place | Edition:
-    source = name.removesuffix("/")
-    if any(edition.source == source for edition in catalogue.editions):
-        return catalogue.scope([source], version)[0]
-    return find_places(catalogue, name, version)[0]
 
 
 def section_page(snapshot: Snapshot, entry: Entry, compare: str | None) -> SectionPage:
@@ -156,7 +147,8 @@ def near_places(catalogue: Catalogue, name: str) -> list[Place]:
 
 def _shown_parts(catalogue: Catalogue, entry: Entry) -> list[ShownPart]:
     text = catalogue.text(entry)
-    ours = _OURS.sub("", catalogue.served_text(entry).removeprefix(text))
+    # The page says this with a frame and a label of its own.
+    ours = catalogue.additions(entry).replace(f"{ADDED_MARK}\n", "")
     links = SectionLinks(catalogue, entry)
     code_length = sum(len(line) for line, in_code in lines_with_code_flag(text) if in_code)
     seen: Counter[str] = Counter()
